@@ -1,0 +1,106 @@
+/* The registers that instructions work on, and their way to memory. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+enum { REG_SP = 13, REG_LR = 14, REG_PC = 15, REG_ZERO = 16, REG_SCRATCH = 17, REG_COUNT = 18 };
+
+enum { PAGE_BITS = 10, PAGE_BYTES = 1 << PAGE_BITS, PAGE_CACHE_ENTRIES = 1024 };
+
+/* Why an instruction did not complete. It is not counted, and leaves registers so that it can run again. */
+enum trap {
+    TRAP_NONE,
+    TRAP_UNDEFINED,
+    TRAP_INVALID_STATE,
+    TRAP_NO_COPROCESSOR,
+    TRAP_UNALIGNED,
+    TRAP_DIVIDE_BY_ZERO,
+    TRAP_STACK_LIMIT,
+    TRAP_BUS,
+    TRAP_MPU,
+    TRAP_SECURITY,
+    TRAP_BREAKPOINT,
+    TRAP_UNSUPPORTED, /* a valid instruction that the emulator cannot run: the run stops */
+};
+
+/* A page of plain memory that the running code may read or write without further checks. */
+struct cached_page {
+    uint32_t readable, writable; /* the page's address, or a value that matches none */
+    uintptr_t host_offset;
+};
+
+/* S0-S31, D0-D15 and Q0-Q7 are views of the same bytes. */
+union fp_registers {
+    _Alignas(16) uint8_t bytes[128];
+    uint16_t h[64];
+    uint32_t s[32];
+    uint64_t d[16];
+};
+
+struct cpu {
+    /* r[REG_ZERO] is always 0. r[REG_PC] is the address after the block, until a branch changes it. */
+    uint32_t r[REG_COUNT];
+    uint32_t negative;                 /* N is bit 31 */
+    uint32_t nonzero;                  /* Z is set when this is 0 */
+    uint32_t carry;                    /* C: 0 or 1 */
+    uint32_t overflow;                 /* V is bit 31 */
+    uint32_t saturated, greater_equal; /* Q: 0 or 1; GE: four bits */
+    uint32_t stack_limit;
+    bool trap_unaligned, trap_divide_by_zero;
+    bool exclusive;
+    uint32_t exclusive_address;
+
+    union fp_registers fp;
+    uint32_t fpscr; /* in the architecture's layout, QC and LTPSIZE included */
+    uint32_t vpr;
+
+    enum trap trap;
+    uint32_t trap_address;
+    struct cached_page pages[PAGE_CACHE_ENTRIES];
+};
+
+enum { FPSCR_LTPSIZE_SHIFT = 16, FPSCR_LTPSIZE_MASK = 7 << 16, LTPSIZE_OFF = 4 };
+
+struct insn;
+
+ALWAYS_INLINE uint32_t cpu_nzcv(const struct cpu *cpu)
+{
+    return (cpu->negative & 1U << 31) | (uint32_t)(cpu->nonzero == 0) << 30 | cpu->carry << 29 |
+           (cpu->overflow >> 31) << 28;
+}
+
+ALWAYS_INLINE void cpu_set_nzcv(struct cpu *cpu, uint32_t flags)
+{
+    cpu->negative = flags;
+    cpu->nonzero = ~flags & 1U << 30;
+    cpu->carry = flags >> 29 & 1;
+    cpu->overflow = flags << 3;
+}
+
+/* The host's view of `size` bytes at `address`, if they lie in one cached page and are aligned to `align`
+ * (a power of two); otherwise NULL, and cpu_load or cpu_store must do the access. */
+ALWAYS_INLINE uint8_t *cpu_span(const struct cpu *cpu, uint32_t address, uint32_t size, uint32_t align,
+                                bool write)
+{
+    const struct cached_page *page = &cpu->pages[(address >> PAGE_BITS) % PAGE_CACHE_ENTRIES];
+    uint32_t key = (address + size - align) & (-(uint32_t)PAGE_BYTES | (align - 1));
+    if (UNLIKELY(key != (write ? page->writable : page->readable)))
+        return NULL;
+    uint8_t *host = (uint8_t *)(page->host_offset + address);
+    if (!host)
+        __builtin_unreachable();
+    return host;
+}
+
+/* Any access of 1, 2 or 4 bytes by the instruction `op`: devices, protection and faults included. With
+ * `aligned`, an unaligned address always traps. On false, cpu->trap is set and the handler returns `op`. */
+bool cpu_load(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned size, bool aligned,
+              uint32_t *value);
+bool cpu_store(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned size, bool aligned,
+               uint32_t value);

@@ -1,0 +1,84 @@
+/* The address space: memories and devices. An address with neither gives a bus error. */
+#pragma once
+
+#include "support/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct bus;
+
+enum { BUS_ALL_CORES = 3, BUS_MASTER_DMA = 2 };
+
+struct bus_memory {
+    const char *name;
+    uint32_t base, size; /* multiples of 1 KiB */
+    bool read_only;      /* to the cores: a store goes to a device over the same range, or is a bus error */
+    uint8_t fill;        /* what unwritten bytes read as: 0xFF for erased flash */
+    uint8_t cores;       /* a bit for each core that sees it; DMA sees what the first core sees */
+};
+
+/* One aligned access of 1, 2 or 4 bytes. */
+struct bus_access {
+    uint32_t address, offset; /* the offset is from the device's base */
+    unsigned size;
+    uint32_t value;
+    unsigned master; /* a core's number, or BUS_MASTER_DMA */
+    bool secure;
+
+    /* What a device may say of an access, so that waiting can be skipped exactly. By default a read changes
+     * nothing and gives the same value until the next write or event, and a write has an effect. */
+    bool side_effect;      /* the read changed the device */
+    uint64_t steady_until; /* the value may change at this time with no event; it arrives as TICKS_NEVER */
+    int64_t count_period;  /* if not 0, until then it counts by one every this many ticks, down if negative */
+    uint64_t count_phase;  /* ticks since it last counted */
+};
+
+/* A handler returns false for a bus error. */
+struct bus_device {
+    uint32_t base, size;
+    bool (*read)(void *device, struct bus_access *access);
+    bool (*write)(void *device, struct bus_access *access);
+    void *device;
+};
+
+struct bus *bus_open(void);
+void bus_close(struct bus *bus);
+
+/* Host memory is committed only as it is touched. Fails on an overlap with another memory. */
+bool bus_add_memory(struct bus *bus, const struct bus_memory *memory, struct error *error);
+/* Shows the memory that starts at `original` at `base` too. */
+bool bus_add_alias(struct bus *bus, uint32_t base, uint32_t original, uint8_t cores, struct error *error);
+/* Where devices overlap, the one added last answers. */
+void bus_add_device(struct bus *bus, const struct bus_device *device);
+
+/* An access as a bus master makes it, to memory or a device. Fill in address, size, master and secure. */
+bool bus_read(struct bus *bus, struct bus_access *access);
+bool bus_write(struct bus *bus, struct bus_access *access);
+
+/* Memory only, read-only memory included, as a debugger would. False if any byte is not memory. */
+bool bus_peek(struct bus *bus, unsigned core, uint32_t address, void *bytes, size_t size);
+bool bus_poke(struct bus *bus, unsigned core, uint32_t address, const void *bytes, size_t size);
+/* The memory at an address, or NULL. An alias has its own entry. */
+const struct bus_memory *bus_memory_at(const struct bus *bus, unsigned core, uint32_t address);
+
+/* Calls `written` after each store by a core to the word at `address`, which is in memory. */
+void bus_watch_word(struct bus *bus, uint32_t address, void (*written)(void *data), void *data);
+
+/* For the cores' caches. */
+
+struct bus_page {
+    uint8_t *bytes; /* NULL if the page is not memory */
+    bool writable;  /* a store may go straight to `bytes` */
+};
+
+struct bus_observer {
+    void *data;
+    void (*code_written)(void *data, const uint8_t *bytes, size_t size);
+    void (*pages_changed)(void *data); /* earlier answers from bus_page no longer hold */
+};
+
+struct bus_page bus_page(struct bus *bus, unsigned core, uint32_t address);
+/* From now on a store to these bytes, by any master or alias, is told to the observer. */
+void bus_mark_code(struct bus *bus, unsigned core, uint32_t address, uint32_t size);
+void bus_observe(struct bus *bus, const struct bus_observer *observer);

@@ -1,0 +1,39 @@
+/* The one virtual clock. Devices work their state out from the time and schedule deadlines; none is ticked.
+ */
+#pragma once
+
+#include "support/ticks.h"
+
+#include <stdbool.h>
+
+/* Embedded in its device. Events due at the same time fire in the order that they were scheduled. */
+struct event {
+    void (*fire)(void *device);
+    void *device;
+    /* A background event cannot change what firmware sees, so it does not keep a stuck run alive. */
+    bool background;
+
+    bool scheduled;
+    uint64_t when;
+    struct event *next;
+};
+
+struct scheduler {
+    /* During a device access, the time of that instruction; during an event, the time it was due. */
+    uint64_t now;
+    struct event *first;
+};
+
+/* Moves the event if it is already scheduled. A time in the past fires as soon as possible. */
+void scheduler_at(struct scheduler *scheduler, struct event *event, uint64_t when);
+void scheduler_cancel(struct scheduler *scheduler, struct event *event);
+/* Fires every event due by `when`, in order, and leaves the clock there. */
+void scheduler_advance(struct scheduler *scheduler, uint64_t when);
+
+static inline uint64_t scheduler_next(const struct scheduler *scheduler)
+{
+    return scheduler->first ? scheduler->first->when : TICKS_NEVER;
+}
+
+/* True when only background events remain. */
+bool scheduler_exhausted(const struct scheduler *scheduler);

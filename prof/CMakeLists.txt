@@ -1,0 +1,1 @@
+ra8_add_folder(model record store query export cli)

@@ -1,0 +1,230 @@
+/* A finished profile: plain data that the recorder fills, the store saves and loads, and queries read.
+ * Rows refer to each other by index. Strings are the firmware's own bytes, so any output must escape them.
+ * Times are in ticks (support/ticks.h), counted from reset. */
+#pragma once
+
+#include "support/alloc.h"
+#include "support/ticks.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PROFILE_NONE UINT32_MAX
+
+enum metric { METRIC_INSTRUCTIONS, METRIC_CYCLES, METRIC_TIME, METRIC_COUNT };
+
+/* Time includes sleep; instructions and cycles do not. */
+union cost {
+    struct {
+        uint64_t instructions, cycles, ticks;
+    };
+    uint64_t by[METRIC_COUNT];
+};
+
+/* The parts of a cost's time that were not work. */
+struct idle {
+    uint64_t wait_ticks, sleep_ticks;
+};
+
+/* A summary of many values. All is exact but p99, which comes from a histogram. */
+struct spread {
+    uint64_t count, sum, min, p99, max;
+    uint64_t max_at; /* when the largest began */
+};
+
+struct profile_run {
+    const char *tool_version, *mode, *device, *stop_reason;
+    int32_t exit_status;
+    union cost total; /* instructions and cycles of all cores; the time that passed while recording */
+    struct idle idle; /* of the first core */
+    uint64_t start_ticks;
+    uint32_t core_count;
+    bool samples_exact;          /* every change of stack has a sample of its own */
+    bool tree_capped;            /* the call tree reached its limit; per-function totals are still exact */
+    bool phases_capped;          /* later calls are missing from `phases` */
+    uint32_t battery_millivolts; /* 0 unless the board file gives currents */
+};
+
+struct profile_image {
+    const char *path;
+    int64_t modified; /* seconds since 1970 */
+    bool has_fpu;     /* the build attributes allow floating-point instructions */
+};
+
+struct profile_file {
+    const char *path;
+    const char *library;  /* the component that the file belongs to, such as newlib or FSP */
+    const char *producer; /* the compiler and its flags, when recorded */
+};
+
+/* Every function of the images, whether it ran or not. */
+struct profile_function {
+    const char *name;   /* demangled, and made unique where two functions share a name */
+    const char *symbol; /* as the symbol table spells it */
+    const char *library;
+    uint32_t address, size, image, file, line;
+    uint64_t calls;
+    union cost self, inclusive; /* over all tracks; recursion counts once */
+    struct idle self_idle;
+    struct spread per_call[METRIC_COUNT]; /* finished calls, inclusive, without the time pre-empted */
+};
+
+enum track_kind { TRACK_STARTUP, TRACK_THREAD, TRACK_EXCEPTION };
+
+struct profile_track {
+    const char *name;  /* unique */
+    const char *event; /* the RA8 event routed to an interrupt, or "" */
+    uint32_t kind, core, exception;
+    uint32_t root; /* a node with no function */
+    bool idle_thread;
+    union cost cost;
+    struct idle idle;
+    uint64_t activations;
+    struct spread run;     /* ticks: a thread's uninterrupted runs, or a handler's durations */
+    struct spread latency; /* ticks from pending to entry */
+    uint32_t max_nesting;
+    uint32_t stack_top, stack_lowest, stack_limit; /* the limit is 0 when unknown */
+    uint32_t stack_node;                           /* the call chain that reached `stack_lowest` */
+};
+
+/* One distinct call stack. A parent comes before its children. */
+struct profile_node {
+    uint32_t parent, function, track;
+    uint64_t calls;
+    union cost self;
+    struct idle self_idle;
+};
+
+/* Samples are ordered by core, then time, and those of one core abut. Their weights sum to the total. */
+struct profile_sample {
+    uint32_t node;
+    uint64_t start_ticks;
+    union cost weight;
+    struct idle idle;
+};
+
+/* One call on the start-up track, from entry to return, interrupts included. In order of entry. */
+struct profile_phase {
+    uint32_t parent; /* a phase */
+    uint32_t function;
+    uint64_t calls; /* above 1 where repeated calls were merged */
+    uint64_t start_ticks;
+    union cost cost;
+    struct idle idle;
+    bool finished;
+};
+
+/* An inlined call; `parent` is the inlined call that holds it. */
+struct profile_inline {
+    const char *name;
+    uint32_t parent, function, file, line, call_file, call_line;
+};
+
+/* Every instruction of each function that ran, by address. */
+struct profile_instruction {
+    uint32_t address, function, inlined, file, line;
+    const char *text;
+    union cost cost;
+};
+
+/* Every source line that has code, whether it ran or not. */
+struct profile_line {
+    uint32_t file, line;
+    uint64_t runs; /* of its most executed instruction */
+    union cost cost;
+};
+
+enum wait_kind { WAIT_REGISTER, WAIT_VARIABLE, WAIT_DELAY, WAIT_SPIN, WAIT_SLEEP };
+
+struct profile_wait {
+    uint32_t kind, address, function, file, line, track;
+    uint32_t watched;         /* the address that the loop read */
+    const char *watched_name; /* the register or variable, or "" */
+    uint64_t episodes, longest_ticks;
+    union cost cost;
+};
+
+/* The longest spans with interrupts masked, longest first. */
+struct profile_masked_span {
+    uint32_t node, address, file, line;
+    uint32_t base_priority; /* 0 for PRIMASK and FAULTMASK */
+    uint64_t start_ticks, ticks;
+};
+
+struct profile_heap {
+    const char *name; /* the allocator */
+    uint64_t allocations, frees, failures, bytes, peak_bytes, peak_at, live_blocks, live_bytes;
+};
+
+struct profile_heap_site {
+    uint32_t heap, function, address, file, line; /* of the caller */
+    uint64_t allocations, frees, bytes, peak_bytes, live_blocks, live_bytes;
+};
+
+struct profile_region {
+    const char *name;
+    uint32_t parent, file, line;
+    struct spread per_span[METRIC_COUNT];
+};
+
+enum power_mode { POWER_RUN, POWER_SLEEP, POWER_DEEP_SLEEP, POWER_STANDBY, POWER_DEEP_STANDBY };
+
+struct profile_power_state {
+    uint32_t core, mode;
+    uint64_t hz, ticks;
+    int64_t nanoamps; /* negative when the board file gives no current for it */
+};
+
+/* A value over time, thinned to a bounded number of points by keeping each stretch's peak. */
+enum series_kind { SERIES_STACK, SERIES_HEAP, SERIES_PRIORITY, SERIES_CLOCK_HZ, SERIES_CHARGE_NC };
+
+struct profile_point {
+    uint32_t kind;
+    uint32_t owner; /* a track, a heap or a core, by kind */
+    uint64_t ticks;
+    int64_t value;
+};
+
+enum marker_kind { MARKER_CONSOLE, MARKER_INPUT, MARKER_REGION, MARKER_RESET, MARKER_FAULT };
+
+struct profile_marker {
+    uint32_t kind;
+    uint64_t start_ticks, ticks;
+    const char *text;
+};
+
+/* Whatever the reader should know before trusting the figures: guesses, stubs, unmodelled registers. */
+struct profile_note {
+    const char *topic, *text;
+};
+
+struct string_pool;
+
+struct profile {
+    struct profile_run run;
+    ARRAY(struct profile_image) images;
+    ARRAY(struct profile_file) files;
+    ARRAY(struct profile_function) functions;
+    ARRAY(struct profile_track) tracks;
+    ARRAY(struct profile_node) nodes;
+    ARRAY(struct profile_sample) samples;
+    ARRAY(struct profile_phase) phases;
+    ARRAY(struct profile_inline) inlines;
+    ARRAY(struct profile_instruction) instructions;
+    ARRAY(struct profile_line) lines;
+    ARRAY(struct profile_wait) waits;
+    ARRAY(struct profile_masked_span) masked_spans;
+    ARRAY(struct profile_heap) heaps;
+    ARRAY(struct profile_heap_site) heap_sites;
+    ARRAY(struct profile_region) regions;
+    ARRAY(struct profile_power_state) power_states;
+    ARRAY(struct profile_point) points; /* by kind, owner and time */
+    ARRAY(struct profile_marker) markers;
+    ARRAY(struct profile_note) notes;
+    struct string_pool *strings;
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+/* A copy of `text` that lives as long as the profile. No string in a profile is NULL. */
+const char *profile_string(struct profile *profile, const char *text);

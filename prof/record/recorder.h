@@ -1,0 +1,122 @@
+/* Turns a machine's events into a profile. An event is reported between two instructions, when the core's
+ * counters hold everything before it and nothing after it. Addresses have no Thumb bit. */
+#pragma once
+
+#include "elf/program.h"
+#include "prof/model/profile.h"
+
+struct recorder;
+struct core_recorder; /* one core's share of a recorder */
+
+/* A core's running totals, which the machine advances and the recorder reads. */
+struct core_counters {
+    uint64_t instructions, cycles;
+};
+
+/* Where execution goes on. `function` is program_span_at(address).function. */
+struct landing {
+    uint32_t address, function;
+};
+
+/* What the recorder may ask of the machine. Reads have no effect on the firmware. */
+struct recorder_target {
+    void *machine;
+    uint32_t (*read_register)(void *machine, unsigned core, unsigned number); /* r0 to r15 */
+    bool (*read_memory)(void *machine, uint32_t address, void *bytes, size_t size);
+    /* Calls `reached` each time a core is about to run `address`, after the event that led there. */
+    void (*watch)(void *machine, uint32_t address, void (*reached)(void *data, unsigned core), void *data);
+    /* Writes the text of the instruction at `address`; returns its size, or 0 if there is none. */
+    unsigned (*disassemble)(void *machine, uint32_t address, char *text, size_t size);
+    /* The name of a register, or of the event routed to an exception; NULL when unknown. */
+    const char *(*register_name)(void *machine, uint32_t address);
+    const char *(*event_name)(void *machine, unsigned core, unsigned exception);
+};
+
+struct recorder_settings {
+    size_t max_samples; /* 0 for the default */
+    bool paused;        /* track stacks, but count nothing until recorder_start */
+};
+
+struct recorder *recorder_open(struct program *program, const struct recorder_target *target,
+                               const struct recorder_settings *settings);
+void recorder_close(struct recorder *recorder);
+void recorder_start(struct recorder *recorder);
+/* Cores are numbered in the order added. The core's time starts at `ticks`; recorder_reset follows. */
+struct core_recorder *recorder_add_core(struct recorder *recorder, const struct core_counters *counters,
+                                        uint64_t ticks, uint64_t hz);
+
+/* Control flow. These are the hot path. */
+
+/* A taken BL or BLX, even into the middle of the same function. */
+void recorder_call(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp);
+/* BX LR, MOV PC, LR, or a load of PC from the stack. It may still be a longjmp or a thread switch. */
+void recorder_return(struct core_recorder *core, struct landing to, uint32_t sp);
+/* Any other indirect branch but TBB and TBH; or a direct branch or fall-through into another function. */
+void recorder_jump(struct core_recorder *core, struct landing to, uint32_t sp, bool indirect);
+
+/* The machine calls recorder_stack_grew whenever SP goes below the value at this address, which the recorder
+ * keeps current. It does so just before the block that takes SP to `lowest` runs. */
+const uint32_t *recorder_stack_mark(const struct core_recorder *core);
+void recorder_stack_grew(struct core_recorder *core, uint32_t lowest);
+/* SP was set from a register or memory, or another stack pointer was selected by MSR. `limit` is the stack
+ * limit register now in force; a write to that is reported here too. */
+void recorder_stack_moved(struct core_recorder *core, uint32_t old_sp, uint32_t sp, uint32_t limit);
+/* A call or return, reported next, crossed between Secure and Non-secure code, each with its own stack. */
+void recorder_security_changed(struct core_recorder *core, bool secure, uint32_t sp, uint32_t limit);
+
+/* Exceptions. */
+
+struct exception_entry {
+    unsigned number;
+    struct landing handler;
+    uint32_t interrupted_pc;
+    uint32_t interrupted_sp; /* before the frame was pushed */
+    uint32_t frame;          /* the interrupted stack's pointer after that */
+    uint32_t sp, limit;      /* the handler's */
+    uint64_t pending_ticks;  /* how long it had been pending */
+};
+
+/* The entry's own cycles follow this event. Tail-chaining is reported as a return and then an entry. */
+void recorder_exception_entered(struct core_recorder *core, const struct exception_entry *entry);
+/* `resumed` is the exception that goes on, or 0 for Thread mode; `sp` is the value after unstacking. */
+void recorder_exception_returned(struct core_recorder *core, unsigned resumed, struct landing to, uint32_t sp,
+                                 uint32_t limit);
+/* Power-on, and every later reset. */
+void recorder_reset(struct core_recorder *core, struct landing to, uint32_t sp);
+/* The instruction at `address` changed what is masked. `all` is PRIMASK or FAULTMASK. */
+void recorder_mask_changed(struct core_recorder *core, uint32_t address, bool all, unsigned base_priority);
+
+/* Time. A core's time is its cycles at the frequency of the moment, plus its sleep. */
+
+void recorder_frequency_changed(struct core_recorder *core, uint64_t hz);
+/* The core slept at the instruction at `address`. One sleep may arrive in several parts; `woke` ends it. */
+void recorder_slept(struct core_recorder *core, uint32_t address, enum power_mode mode, uint64_t ticks,
+                    bool woke);
+
+/* Waiting. From a wait's start to its end the running track is waiting, not working. An exception entry
+ * comes only after the end. `already` is what the loop had used, in its own frame, before it was recognised.
+ */
+void recorder_wait_started(struct core_recorder *core, enum wait_kind kind, uint32_t loop_address,
+                           uint32_t watched, struct core_counters already);
+void recorder_wait_ended(struct core_recorder *core);
+
+/* A loop that is advanced arithmetically may make calls. The machine marks the start of one pass, runs it,
+ * and at the same place asks for `times` more like it. If the recorder agrees, the machine then adds the
+ * passes to its counters before any other event; the profile is as if they had been stepped. */
+void recorder_pass_started(struct core_recorder *core);
+bool recorder_repeat_pass(struct core_recorder *core, uint64_t times);
+
+/* The rest. */
+
+void recorder_marker(struct recorder *recorder, enum marker_kind kind, uint64_t ticks, const char *text);
+void recorder_note(struct recorder *recorder, const char *topic, const char *text);
+/* Adds to one instruction's cost. The machine hands these over in bulk, at the latest before finishing. */
+void recorder_add_instruction(struct recorder *recorder, uint32_t address, union cost cost);
+
+/* The running track's frames, innermost first; returns the full depth. A frame's address is where it goes
+ * on: 0 for the innermost. With `interrupted`, the frames of the tracks that it pre-empted follow. */
+size_t recorder_backtrace(const struct core_recorder *core, bool interrupted, struct landing *frames,
+                          size_t capacity);
+
+/* Ends the recording. The caller fills in the run's version, mode, device and stop, and frees the profile. */
+struct profile *recorder_finish(struct recorder *recorder);

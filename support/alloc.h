@@ -1,0 +1,27 @@
+/* Allocation that never returns NULL, and growable arrays. Whatever input can make grow has a stated limit
+ * where it is read, so running out of memory here means that the host itself has none left. */
+#pragma once
+
+#include <stddef.h>
+#include <stdlib.h>
+
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *alloc_text(const char *text) __attribute__((returns_nonnull));
+char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A zeroed ARRAY is empty and ready for use. */
+#define ARRAY(type)                                                                                          \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+/* Appends a zeroed item and gives its address, which holds until the next push. */
+#define ARRAY_PUSH(array)                                                                                    \
+    ((array).items = array_grow((array).items, (array).count, &(array).capacity, sizeof *(array).items),     \
+     &(array).items[(array).count++])
+
+void *array_grow(void *items, size_t count, size_t *capacity, size_t size) __attribute__((returns_nonnull));
