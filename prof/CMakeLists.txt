@@ -1,1 +1,1 @@
-ra8_add_folder(model record store query export cli)
+ra8_add_folder(model probe record store query export cli)
