@@ -1,4 +1,4 @@
-/* The firmware as the user gave it: one or more images, with their symbols and debug information. */
+/* The firmware as the user gave it: one or more images and their symbols. elf/debug.h adds the source. */
 #pragma once
 
 #include "support/error.h"
@@ -8,13 +8,30 @@
 
 struct program;
 
-/* Bytes to place in memory before reset: file bytes only, at their load address. */
+/* Bytes to place in memory before reset: file bytes only, at their load address. `file_size` may be 0.
+ * Place them in order: where two overlap, the later one counts. */
 struct program_segment {
     uint32_t load_address, run_address;
     uint32_t file_size, memory_size;
     const uint8_t *bytes;
     bool executable, writable;
     uint32_t image;
+};
+
+/* What the build attributes allow the code to use. All zero when the image has none. */
+struct program_attributes {
+    unsigned architecture; /* Tag_CPU_arch: 17 is Armv8-M Mainline, 21 is Armv8.1-M */
+    unsigned profile;      /* Tag_CPU_arch_profile: 'M', 'R', 'A' or 0 */
+    unsigned mve;          /* 1 for integer, 2 for floating point too */
+    bool has_fpu, hard_float;
+};
+
+struct program_image {
+    const char *path; /* without any @ADDRESS */
+    int64_t modified; /* seconds since 1970 */
+    bool is_elf, has_vector_table;
+    uint32_t vector_table;
+    struct program_attributes attributes;
 };
 
 #define PROGRAM_NO_FUNCTION UINT32_MAX
@@ -24,25 +41,58 @@ struct program_span {
     uint32_t function, first, last;
 };
 
+/* Functions are numbered by address. Aliases are one function, under the best of their names. */
 struct program_function {
     const char *symbol; /* as the symbol table spells it */
     uint32_t address, size, image;
 };
 
+struct program_symbol {
+    const char *name;
+    const char *file; /* the source file that the symbol table names for a local symbol, or NULL */
+    uint32_t address, size;
+    uint16_t image;
+    uint8_t type, binding; /* STT_* and STB_* */
+};
+
+/* Each path is an ELF, Intel HEX or S-record file, a raw image written FILE@ADDRESS, or an ELF file that
+ * holds only the symbols and debug information of an earlier one. */
 struct program *program_open(const char *const *paths, size_t count, struct error *error);
 void program_close(struct program *program);
+
+const struct program_image *program_images(const struct program *program, size_t *count);
+/* What the user should be told about the images. Reading debug information can add to the list. */
+const char *const *program_warnings(const struct program *program, size_t *count);
 
 const struct program_segment *program_segments(const struct program *program, size_t *count);
 /* The vector table that the first core boots from. */
 uint32_t program_vector_table(const struct program *program);
+/* The images' own bytes, by run address or else by load address. */
+bool program_read(const struct program *program, uint32_t address, void *bytes, size_t size);
+bool program_is_code(const struct program *program, uint32_t address);
+/* How many bytes of data, such as a literal pool or a jump table, lie at `address` among instructions. */
+uint32_t program_data_at(const struct program *program, uint32_t address);
 
 uint32_t program_function_count(const struct program *program);
 const struct program_function *program_function(const struct program *program, uint32_t function);
 struct program_span program_span_at(const struct program *program, uint32_t address);
-/* Any symbol, data too. `size` may be NULL. */
-bool program_find_symbol(const struct program *program, const char *name, uint32_t *address, uint32_t *size);
+/* Demangled, and unique: "helper (a.c)" and "helper (b.c)". It lives as long as the program. */
+const char *program_function_name(struct program *program, uint32_t function);
 
-/* Resolves a symbol, symbol+offset, file.c:line or address to an address in the code. */
+/* Any symbol, data too; a global one before a local one, an earlier image first. `size` may be NULL. */
+bool program_find_symbol(const struct program *program, const char *name, uint32_t *address, uint32_t *size);
+/* Every symbol with a name: start with `previous` NULL, and go on until NULL comes back. */
+const struct program_symbol *program_next_symbol(const struct program *program, const char *name,
+                                                 const struct program_symbol *previous);
+/* The variable that holds `address`, or NULL. */
+const struct program_symbol *program_variable_at(const struct program *program, uint32_t address);
+
+/* Resolves a symbol, symbol+offset, file.c:line or address to every address in the code that it means: a line
+ * or a function may have been inlined or cloned, and several functions may share a name. They are in
+ * ascending order, and the caller frees them. Returns NULL on error. */
+uint32_t *program_locate_all(struct program *program, const char *location, size_t *count,
+                             struct error *error);
+/* The same, but a location that means several addresses is refused. */
 bool program_locate(struct program *program, const char *location, uint32_t *address, struct error *error);
 /* "function+0x12 (file.c:34)" or "variable+4", with as much as is known. The caller frees it. */
 char *program_describe(struct program *program, uint32_t address);

@@ -1,0 +1,69 @@
+/* What a program's DWARF says about its source. Nothing is read until it is asked for. An image without debug
+ * information gives empty answers, and damaged information adds to program_warnings. */
+#pragma once
+
+#include "elf/program.h"
+#include "support/alloc.h"
+
+#define PROGRAM_NONE UINT32_MAX
+
+struct program_file {
+    const char *path;     /* with forward slashes, and absolute where the compiler recorded its folder */
+    const char *library;  /* such as "newlib", "FSP" or "application" */
+    const char *producer; /* the compiler and its flags, or "" */
+};
+
+/* `file` is PROGRAM_NONE and `line` is 0 when unknown. */
+struct program_place {
+    uint32_t file, line;
+};
+
+/* A run of instructions from one source line. */
+struct program_line {
+    uint32_t address, size;
+    struct program_place place;
+    bool statement; /* the compiler recommends it as a place to stop */
+};
+
+const struct program_file *program_files(struct program *program, size_t *count);
+/* By address. A line that shares its first instruction with a later one has size 0. */
+const struct program_line *program_lines(struct program *program, size_t *count);
+struct program_place program_place_at(struct program *program, uint32_t address);
+/* Where a function is defined. */
+struct program_place program_function_place(struct program *program, uint32_t function);
+/* From its file, or else from its name. */
+const char *program_function_library(struct program *program, uint32_t function);
+
+struct program_inline {
+    char *name;
+    uint32_t parent; /* the inlined call that holds this one, which comes before it, or PROGRAM_NONE */
+    uint32_t entry;
+    struct program_place defined, called;
+};
+
+struct program_inline_range {
+    uint32_t address, size, call;
+};
+
+/* The calls inlined into one function. Where ranges overlap, the later is the inner. */
+struct program_inlines {
+    ARRAY(struct program_inline) calls;
+    ARRAY(struct program_inline_range) ranges;
+};
+
+struct program_inlines program_function_inlines(struct program *program, uint32_t function);
+void program_inlines_free(struct program_inlines *inlines);
+
+struct program_member {
+    uint32_t offset, size;
+    bool is_signed, is_pointer;
+};
+
+/* Finds a member such as "stack_info.start" of the struct with the tag or typedef name `type`, in one image.
+ * Anonymous structs and unions are looked into. */
+bool program_find_member(struct program *program, uint32_t image, const char *type, const char *path,
+                         struct program_member *member);
+
+/* The RA8 device header that the code was compiled with, without its suffix: "R7FA8D1BH" or
+ * "R7KA8P1KF_core0". NULL when the debug information names none. Cheap enough to ask before a run. */
+const char *program_device_header(struct program *program);
