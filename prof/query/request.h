@@ -1,0 +1,54 @@
+/* What a user asks of a profile, from the command line or the MCP server. A zeroed request asks for the
+ * defaults. The strings belong to whoever filled it in. */
+#pragma once
+
+#include "prof/model/profile.h"
+
+enum ranking { RANK_SELF, RANK_INCLUSIVE, RANK_CALLS };
+enum grouping {
+    GROUP_DEFAULT,
+    GROUP_FUNCTION,
+    GROUP_INLINE,
+    GROUP_LINE,
+    GROUP_FILE,
+    GROUP_LIBRARY,
+    GROUP_IMAGE,
+    GROUP_TRACK
+};
+
+struct optional {
+    bool given;
+    uint64_t value;
+};
+
+static inline uint64_t optional_or(struct optional optional, uint64_t fallback)
+{
+    return optional.given ? optional.value : fallback;
+}
+
+struct request {
+    enum metric metric;
+    const char *track;
+    struct optional core, from_ticks, to_ticks;
+
+    const char *name; /* the function or FILE:LINE asked about */
+    enum ranking ranking;
+    enum grouping grouping;
+    struct optional top; /* 0 is all */
+    struct optional depth, buckets;
+    bool callers, disassemble;
+
+    ARRAY(const char *) source_roots;
+    ARRAY(const char *) path_maps; /* each OLD=NEW */
+
+    const char *budget;
+    bool gated;
+    double fail_above_percent;
+};
+
+/* How many of `count` ranked rows to show. */
+static inline size_t request_rows(const struct request *request, size_t fallback, size_t count)
+{
+    uint64_t top = optional_or(request->top, fallback);
+    return top && top < count ? top : count;
+}

@@ -1,0 +1,67 @@
+/* The part of a profile that a request selects by track, core and interval, with its call tree linked up and
+ * totalled. Queries and exports read a view, so that they all filter alike. */
+#pragma once
+
+#include "prof/query/request.h"
+#include "support/error.h"
+
+struct view_node {
+    uint32_t first_child, next_sibling;
+    uint32_t depth; /* 0 for a track's root */
+    uint64_t calls;
+    union cost self, inclusive;
+    struct idle self_idle;
+};
+
+/* What one function, or one group of functions, cost. Recursion counts once. */
+struct tally {
+    uint64_t calls;
+    union cost self, inclusive;
+    struct idle self_idle;
+};
+
+struct view {
+    const struct profile *profile;
+    const struct request *request;
+    enum metric metric;
+    bool filtered; /* by track, core or interval */
+    bool interval; /* so the costs come from samples, and calls are unknown */
+    uint64_t from_ticks, to_ticks;
+    bool *has_track;         /* by track */
+    struct view_node *nodes; /* by node */
+    uint32_t first_root;
+    struct tally *functions; /* by function */
+    union cost total;
+    struct idle idle;
+    union cost whole; /* what shares are taken of: unlike the total's, its time adds up the cores' */
+};
+
+/* The profile and the request must outlive the view. Without a request the view is of the whole run, and
+ * opening it cannot fail. */
+struct view *view_open(const struct profile *profile, const struct request *request, struct error *error);
+void view_close(struct view *view);
+
+/* A depth-first walk that enters and then leaves every node; it starts from WALK_START. */
+struct walk {
+    uint32_t node;
+    bool entering;
+};
+#define WALK_START ((struct walk){PROFILE_NONE, false})
+bool view_walk(const struct view *view, struct walk *walk);
+
+/* Totals by group, given each function's group, which may be PROFILE_NONE. The caller frees the result. */
+struct tally *view_tally(const struct view *view, const uint32_t *group_of, size_t group_count);
+
+/* The part of a sample that lies between two times; false if that is nothing. */
+bool sample_clip(const struct profile_sample *sample, uint64_t from_ticks, uint64_t to_ticks,
+                 struct profile_sample *part);
+/* The part of a sample that the view holds; false if that is nothing. */
+bool view_sample(const struct view *view, size_t index, struct profile_sample *part);
+/* Whether a span of time, which may be an instant, meets the view's interval. */
+bool view_meets(const struct view *view, uint64_t start_ticks, uint64_t ticks);
+
+/* A function's name, or for a root its track's. */
+const char *node_name(const struct profile *profile, uint32_t node);
+/* "" for PROFILE_NONE. */
+const char *function_name(const struct profile *profile, uint32_t function);
+const char *file_path(const struct profile *profile, uint32_t file);
