@@ -25,6 +25,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
 include(cmake/Targets.cmake)
+include(cmake/Unicorn.cmake)
 
 foreach(folder support elf viewer prof emu)
   ra8_add_folder(${folder})

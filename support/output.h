@@ -1,0 +1,28 @@
+/* Files that appear whole or not at all. Bytes go to a draft beside the target, which takes the target's name
+ * only once all is written, so a failure or a kill leaves the earlier file as it was. A symbolic link is
+ * followed. A target that cannot be replaced is written in place: "-" for standard output, /dev/stdout,
+ * /dev/null or a pipe. */
+#pragma once
+
+#include "support/error.h"
+
+#include <stdio.h>
+
+struct output {
+    FILE *file;  /* from output_open */
+    char *draft; /* from output_open_draft */
+    char *name, *target;
+    bool in_place;
+};
+
+/* Whether output_open would succeed now. It leaves nothing behind. */
+bool output_check(const char *path, struct error *error);
+
+/* Write to `output->file`. Errors need no checking until output_commit. */
+bool output_open(struct output *output, const char *path, struct error *error);
+/* For a library that wants a path: it writes to the empty regular file `output->draft`, and closes that. */
+bool output_open_draft(struct output *output, const char *path, struct error *error);
+
+/* One of these ends every opened output. Errors read "cannot write PATH: cause". */
+bool output_commit(struct output *output, struct error *error);
+void output_abandon(struct output *output);
