@@ -87,7 +87,9 @@ struct profile_track {
     uint32_t stack_node;                           /* the call chain that reached `stack_lowest` */
 };
 
-/* One distinct call stack. A parent comes before its children. */
+/* One distinct call stack. A parent comes before its children. Once the tree is capped, a call with no node
+ * of its own goes to one for its function below the track's "[call tree full]", so `self` and `calls` stay
+ * exact. */
 struct profile_node {
     uint32_t parent, function, track;
     uint64_t calls;
@@ -95,7 +97,8 @@ struct profile_node {
     struct idle self_idle;
 };
 
-/* Samples are ordered by core, then time, and those of one core abut. Their weights sum to the total. */
+/* Samples are ordered by core, then time, and those of one core abut. Their weights sum to the core's total.
+ * A sample that is all sleep has no instructions. */
 struct profile_sample {
     uint32_t node;
     uint64_t start_ticks;
@@ -103,7 +106,9 @@ struct profile_sample {
     struct idle idle;
 };
 
-/* One call on the start-up track, from entry to return, interrupts included. In order of entry. */
+/* The calls from one call site in the first core's start-up code or in `main`, from entry to return,
+ * interrupts included. In order of first entry. Merged calls have the first one's start and the sum of their
+ * costs. */
 struct profile_phase {
     uint32_t parent; /* a phase */
     uint32_t function;

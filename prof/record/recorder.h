@@ -34,6 +34,7 @@ struct recorder_target {
 
 struct recorder_settings {
     size_t max_samples; /* 0 for the default */
+    size_t max_nodes;   /* of the call tree; 0 for the default */
     bool paused;        /* track stacks, but count nothing until recorder_start */
 };
 
@@ -105,6 +106,12 @@ void recorder_wait_ended(struct core_recorder *core);
  * passes to its counters before any other event; the profile is as if they had been stepped. */
 void recorder_pass_started(struct core_recorder *core);
 bool recorder_repeat_pass(struct core_recorder *core, uint64_t times);
+
+/* Power. The supply current of the whole chip, by the mode that its first core is in. Set before the run. */
+
+void recorder_set_voltage(struct recorder *recorder, uint32_t millivolts);
+/* `hz` is the clock that the figure holds for, or 0 for any clock that has no figure of its own. */
+void recorder_set_current(struct recorder *recorder, enum power_mode mode, uint64_t hz, int64_t nanoamps);
 
 /* The rest. */
 

@@ -1,0 +1,56 @@
+#include "prof/model/profile.h"
+
+#include <string.h>
+
+enum { POOL_BYTES = 32768 };
+
+/* One block of strings; the newest block is first. */
+struct string_pool {
+    struct string_pool *older;
+    size_t used, size;
+    char bytes[];
+};
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = alloc_zeroed(1, sizeof *profile);
+    profile->run = (struct profile_run){.tool_version = "", .mode = "", .device = "", .stop_reason = ""};
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    void *tables[] = {profile->images.items,       profile->files.items,      profile->functions.items,
+                      profile->tracks.items,       profile->nodes.items,      profile->samples.items,
+                      profile->phases.items,       profile->inlines.items,    profile->instructions.items,
+                      profile->lines.items,        profile->waits.items,      profile->masked_spans.items,
+                      profile->heaps.items,        profile->heap_sites.items, profile->regions.items,
+                      profile->power_states.items, profile->points.items,     profile->markers.items,
+                      profile->notes.items};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        free(tables[i]);
+    for (struct string_pool *pool = profile->strings, *older; pool; pool = older) {
+        older = pool->older;
+        free(pool);
+    }
+    free(profile);
+}
+
+const char *profile_string(struct profile *profile, const char *text)
+{
+    if (!text || !*text)
+        return "";
+    size_t size = strlen(text) + 1;
+    struct string_pool *pool = profile->strings;
+    if (!pool || pool->size - pool->used < size) {
+        size_t room = size > POOL_BYTES ? size : POOL_BYTES;
+        pool = alloc_resize(NULL, 1, sizeof *pool + room);
+        *pool = (struct string_pool){.older = profile->strings, .size = room};
+        profile->strings = pool;
+    }
+    char *copy = memcpy(pool->bytes + pool->used, text, size);
+    pool->used += size;
+    return copy;
+}

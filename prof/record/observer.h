@@ -1,0 +1,74 @@
+/* What the recorder offers to probes: code that knows about the source, a kernel or an allocator, and adds
+ * that knowledge to the profile. Tracks and functions are numbered as they will be in the profile. */
+#pragma once
+
+#include "prof/record/recorder.h"
+
+struct address_cost {
+    uint32_t address;
+    union cost cost;
+};
+
+/* Any callback may be NULL. */
+struct recorder_observer {
+    void *data;
+    /* Thread mode goes on in another track, which is now the running one. It is new if `first`. */
+    void (*switched)(void *data, unsigned core, uint32_t track, bool first);
+    /* A core was reset, at power-on too. */
+    void (*reset)(void *data, unsigned core);
+    /* A paused recording starts: forget what was counted so far. */
+    void (*started)(void *data);
+
+    /* recorder_finish calls these three in order. */
+
+    /* The last chance to use the functions below. */
+    void (*finishing)(void *data, struct profile *profile);
+    /* Fills the empty `functions` with the program's, by the same numbers. Without it they get their symbols.
+     */
+    void (*add_functions)(void *data, struct profile *profile);
+    /* All else is in place. `costs` has each instruction that ran once, by address. */
+    void (*add_code)(void *data, struct profile *profile, const struct address_cost *costs, size_t count);
+};
+
+/* There is one observer, set before the first event. */
+void recorder_observe(struct recorder *recorder, const struct recorder_observer *observer);
+const struct recorder_target *recorder_target(const struct recorder *recorder);
+/* The profile that recorder_finish will return. Its heaps, heap sites and regions are the probes' to fill. */
+struct profile *recorder_profile(struct recorder *recorder);
+bool recorder_is_paused(const struct recorder *recorder);
+
+/* Where a core is. */
+
+uint64_t recorder_now(const struct recorder *recorder, unsigned core);
+/* The core's running totals since power-on, interrupts included; `ticks` is recorder_now. */
+union cost recorder_core_cost(const struct recorder *recorder, unsigned core);
+uint32_t recorder_running_track(const struct recorder *recorder, unsigned core);
+/* The track that runs in Thread mode, or that the active exceptions pre-empted. */
+uint32_t recorder_thread_track(const struct recorder *recorder, unsigned core);
+/* A track's own running total, without what pre-empted it. It never goes back: use differences. */
+union cost recorder_track_cost(const struct recorder *recorder, uint32_t track);
+/* A frame of the running track: 0 is the running function and 1 its caller. `address` is where the frame goes
+ * on, so the call site is just before it; it is 0 for the innermost. False beyond the outermost frame. */
+bool recorder_frame(const struct recorder *recorder, unsigned core, size_t up, struct landing *frame);
+
+/* Calls `ended` once, when the running function's frame has gone, tail calls and all. If it `returned`, the
+ * registers hold its result; otherwise it was dropped by longjmp, a reset, its thread's end or the run's. */
+void recorder_on_return(struct recorder *recorder, unsigned core,
+                        void (*ended)(void *data, unsigned core, uint64_t token, bool returned), void *data,
+                        uint64_t token);
+
+/* What a kernel knows about a thread. */
+
+/* Names need not be unique; the recorder makes them so. */
+void recorder_name_track(struct recorder *recorder, uint32_t track, const char *name, bool idle_thread);
+/* The stack is from `limit` up to `top`. Either may be 0 for unknown. */
+void recorder_set_stack(struct recorder *recorder, uint32_t track, uint32_t limit, uint32_t top);
+/* The thread was deleted: once it has been switched out, whatever runs on its stack is a new thread. */
+void recorder_retire_track(struct recorder *recorder, uint32_t track);
+
+/* Values and spans on the timeline. Both are bounded, and ignored while paused. */
+
+void recorder_point(struct recorder *recorder, enum series_kind kind, uint32_t owner, uint64_t ticks,
+                    int64_t value);
+void recorder_span(struct recorder *recorder, enum marker_kind kind, uint64_t start_ticks, uint64_t ticks,
+                   const char *text);
