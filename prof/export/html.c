@@ -1,0 +1,125 @@
+#include "prof/export/html.h"
+
+#include "prof/export/html_columns.h"
+#include "viewer/page.h"
+
+static void begin_page(FILE *out, const char *kind)
+{
+    fputs(viewer_page_before_data, out);
+    fprintf(out, "{\"kind\":\"%s\"", kind);
+}
+
+static void end_page(FILE *out)
+{
+    fputc('}', out);
+    fputs(viewer_page_after_data, out);
+}
+
+static void write_run(struct page *page, const char *name, const struct profile *profile)
+{
+    html_table(page, name, (struct rows){&profile->run, sizeof profile->run, 1, NULL}, run_columns);
+}
+
+static void write_samples(struct page *page, const struct profile *profile)
+{
+    ARRAY(struct gap) gaps = {0};
+    uint64_t expected = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct profile_sample *sample = &profile->samples.items[i];
+        if (sample->start_ticks != expected)
+            *ARRAY_PUSH(gaps) = (struct gap){i, sample->start_ticks};
+        expected = sample->start_ticks + sample->weight.ticks;
+    }
+    html_table(page, "samples", ROWS(profile->samples), sample_columns);
+    html_table(page, "gaps", ROWS(gaps), gap_columns);
+    free(gaps.items);
+}
+
+static void write_findings(struct page *page, const struct profile *profile)
+{
+    struct error unused;
+    struct view *view = view_open(profile, NULL, &unused);
+    struct findings findings = findings_collect(view);
+    html_table(page, "findings", ROWS(findings), finding_columns);
+    findings_free(&findings);
+    view_close(view);
+}
+
+static void write_code(struct page *page, const struct profile *profile, const struct html_options *options)
+{
+    html_table(page, "inlines", ROWS(profile->inlines), inline_columns);
+    html_table(page, "instructions", ROWS(profile->instructions), instruction_columns);
+    struct source_excerpts excerpts = {0};
+    if (!options->no_source)
+        excerpts = source_excerpts_collect(profile, options->request);
+    html_table(page, "sources", ROWS(excerpts), source_columns);
+    source_excerpts_free(&excerpts);
+    fprintf(page->out, ",\"sourceOmitted\":%s", options->no_source ? "true" : "false");
+}
+
+static void write_measurements(struct page *page, const struct profile *profile)
+{
+    html_table(page, "tracks", ROWS(profile->tracks), track_columns);
+    html_table(page, "nodes", ROWS(profile->nodes), node_columns);
+    html_table(page, "phases", ROWS(profile->phases), phase_columns);
+    html_table(page, "waits", ROWS(profile->waits), wait_columns);
+    html_table(page, "maskedSpans", ROWS(profile->masked_spans), masked_span_columns);
+    html_table(page, "heaps", ROWS(profile->heaps), heap_columns);
+    html_table(page, "heapSites", ROWS(profile->heap_sites), heap_site_columns);
+    html_table(page, "regions", ROWS(profile->regions), region_columns);
+    html_table(page, "powerStates", ROWS(profile->power_states), power_state_columns);
+    html_table(page, "points", ROWS(profile->points), point_columns);
+    html_table(page, "markers", ROWS(profile->markers), marker_columns);
+    html_table(page, "notes", ROWS(profile->notes), note_columns);
+}
+
+static struct rows mentioned(struct rows rows, const struct mentions *mentions)
+{
+    rows.order = mentions->order.items;
+    rows.count = mentions->order.count;
+    return rows;
+}
+
+void html_write(FILE *out, const struct profile *profile, const struct html_options *options)
+{
+    struct page page = {
+        .out = out,
+        .functions.number = alloc_zeroed(profile->functions.count, sizeof(uint32_t)),
+        .files.number = alloc_zeroed(profile->files.count, sizeof(uint32_t)),
+    };
+    /* A capped call tree does not mention every function that ran. */
+    for (uint32_t i = 0; i < profile->functions.count; i++)
+        if (profile->functions.items[i].calls || profile->functions.items[i].inclusive.instructions)
+            html_mention(&page.functions, i);
+
+    begin_page(out, "profile");
+    write_run(&page, "run", profile);
+    html_table(&page, "images", ROWS(profile->images), image_columns);
+    write_measurements(&page, profile);
+    write_samples(&page, profile);
+    write_findings(&page, profile);
+    write_code(&page, profile, options);
+    html_table(&page, "functions", mentioned(ROWS(profile->functions), &page.functions), function_columns);
+    html_table(&page, "files", mentioned(ROWS(profile->files), &page.files), file_columns);
+    end_page(out);
+
+    free(page.functions.number);
+    free(page.functions.order.items);
+    free(page.files.number);
+    free(page.files.order.items);
+}
+
+void html_write_diff(FILE *out, const struct diff *diff)
+{
+    struct page page = {.out = out};
+    begin_page(out, "diff");
+    write_run(&page, "beforeRun", diff->before->profile);
+    write_run(&page, "afterRun", diff->after->profile);
+    html_table(&page, "beforeImages", ROWS(diff->before->profile->images), image_columns);
+    html_table(&page, "afterImages", ROWS(diff->after->profile->images), image_columns);
+    html_table(&page, "functions", ROWS(diff->functions), diff_function_columns);
+    html_table(&page, "nodes", ROWS(diff->nodes), diff_node_columns);
+    fprintf(out, ",\"filtered\":%s,\"sampled\":%s", diff->after->filtered ? "true" : "false",
+            diff->after->interval ? "true" : "false");
+    end_page(out);
+}

@@ -1,0 +1,4 @@
+import { decodePage } from './data/columns.js';
+
+const data = decodePage(document.getElementById('data')?.textContent ?? '');
+document.body.append(`${data.functions.length} functions ran`);
