@@ -25,6 +25,7 @@ struct program_line {
     bool statement; /* the compiler recommends it as a place to stop */
 };
 
+/* program_function_inlines may add files, so ask for the list again after it. */
 const struct program_file *program_files(struct program *program, size_t *count);
 /* By address. A line that shares its first instruction with a later one has size 0. */
 const struct program_line *program_lines(struct program *program, size_t *count);

@@ -1,0 +1,73 @@
+/* The calls that were inlined into a function. */
+#include "elf/dwarf/state.h"
+
+struct inline_walk {
+    struct program *program;
+    const struct program_function *function;
+    struct program_inlines inlines;
+    uint32_t holders[MAX_DIE_DEPTH]; /* the innermost call at each depth */
+};
+
+/* One subprogram can span several symbols, such as a function and its cold part. */
+static bool add_ranges(struct inline_walk *walk, Dwarf_Die *die, uint32_t *entry)
+{
+    uint64_t first = walk->function->address;
+    uint64_t limit = first + walk->function->size;
+    size_t before = walk->inlines.ranges.count;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; walk->inlines.ranges.count < MAX_INLINES &&
+                             (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        if (start >= first && start < end && end <= limit)
+            *ARRAY_PUSH(walk->inlines.ranges) = (struct program_inline_range){
+                (uint32_t)start, (uint32_t)(end - start), (uint32_t)walk->inlines.calls.count};
+    }
+    if (walk->inlines.ranges.count == before)
+        return false;
+    bool has_entry = dwarf_entrypc(die, &start) == 0 && start >= first && start < limit;
+    *entry = has_entry ? (uint32_t)start : walk->inlines.ranges.items[before].address;
+    return true;
+}
+
+static enum walk_step visit_inline(Dwarf_Die *die, size_t depth, void *data)
+{
+    struct inline_walk *walk = data;
+    int tag = dwarf_tag(die);
+    if (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)
+        return WALK_PAST;
+    uint32_t parent = walk->holders[depth] = depth ? walk->holders[depth - 1] : PROGRAM_NONE;
+    uint32_t entry = 0;
+    if (tag == DW_TAG_inlined_subroutine && add_ranges(walk, die, &entry)) {
+        const char *symbol = die_linkage_name(die);
+        char *demangled = symbol ? name_demangle(symbol, true) : NULL;
+        walk->holders[depth] = (uint32_t)walk->inlines.calls.count;
+        *ARRAY_PUSH(walk->inlines.calls) = (struct program_inline){
+            .name = demangled ? demangled : alloc_text(symbol ? symbol : "(unnamed)"),
+            .parent = parent,
+            .entry = entry,
+            .defined = die_place(walk->program, die, DW_AT_decl_file, DW_AT_decl_line),
+            .called = die_place(walk->program, die, DW_AT_call_file, DW_AT_call_line),
+        };
+    }
+    return WALK_INTO;
+}
+
+struct program_inlines program_function_inlines(struct program *program, uint32_t function)
+{
+    Dwarf_Die *die = &debug_load(program)->functions[function].die;
+    struct inline_walk walk = {.program = program, .function = program_function(program, function)};
+    if (die->addr && (!die_walk(die, visit_inline, &walk) || walk.inlines.ranges.count == MAX_INLINES))
+        debug_report_damage(program, walk.function->image,
+                            "a function's inlined calls are over 1024 deep or in over a million pieces");
+    return walk.inlines;
+}
+
+void program_inlines_free(struct program_inlines *inlines)
+{
+    for (size_t i = 0; i < inlines->calls.count; i++)
+        free(inlines->calls.items[i].name);
+    free(inlines->calls.items);
+    free(inlines->ranges.items);
+    *inlines = (struct program_inlines){0};
+}

@@ -1,0 +1,207 @@
+/* Runs the line number programs (DWARF 5, section 6.2). libdw can do that, but it merges a unit's sequences
+ * by address. The sequences of discarded functions lie at address 0, and would be mixed into real code in
+ * ITCM. */
+#include "elf/dwarf/state.h"
+
+struct line_header {
+    unsigned step, line_range, opcode_base;
+    int line_base;
+    bool statement;
+    struct cursor operand_counts;
+};
+
+struct row {
+    uint32_t address, file, line;
+    bool statement;
+};
+
+typedef ARRAY(struct row) sequence;
+
+struct line_machine {
+    struct program *program;
+    struct unit *unit;
+    struct line_header header;
+    struct row row;
+    sequence rows;
+    sequence at_zero; /* the likeliest so far to be the real code at address 0 */
+};
+
+static bool read_header(struct cursor *section, struct line_header *header, struct cursor *opcodes)
+{
+    uint64_t length = cursor_number(section, 4);
+    unsigned offset_size = length == UINT32_MAX ? 8 : 4;
+    *opcodes = cursor_take(section, offset_size == 8 ? cursor_number(section, 8) : length);
+    uint64_t version = cursor_number(opcodes, 2);
+    cursor_take(opcodes, version >= 5 ? 2 : 0);
+    struct cursor fields = cursor_take(opcodes, cursor_number(opcodes, offset_size));
+    header->step = (unsigned)cursor_number(&fields, 1);
+    cursor_take(&fields, version >= 4 ? 1 : 0);
+    header->statement = cursor_number(&fields, 1) != 0;
+    header->line_base = (int)(cursor_number(&fields, 1) ^ 0x80) - 0x80;
+    header->line_range = (unsigned)cursor_number(&fields, 1);
+    header->opcode_base = (unsigned)cursor_number(&fields, 1);
+    header->operand_counts = cursor_take(&fields, header->opcode_base - 1);
+    return version >= 2 && version <= 5 && header->line_range && !fields.overrun;
+}
+
+/* The last row only gives the end address. */
+static void keep(struct line_machine *machine, const sequence *rows)
+{
+    struct debug *debug = machine->program->debug;
+    for (size_t i = 0; i + 1 < rows->count; i++) {
+        const struct row *row = &rows->items[i];
+        /* Line 0 is code that belongs to no line. */
+        uint32_t file = row->line ? unit_file(machine->program, machine->unit, row->file) : PROGRAM_NONE;
+        if (row[1].address < row->address || debug->lines.count == MAX_LINE_ROWS) {
+            debug_report_damage(machine->program, machine->unit->image,
+                                "a line table runs backwards, or there are over 16 million rows");
+            return;
+        }
+        uint32_t size = row[1].address - row->address;
+        if (file != PROGRAM_NONE && row->address < rows->items[rows->count - 1].address &&
+            (size || row->statement))
+            *ARRAY_PUSH(debug->lines) =
+                (struct program_line){row->address, size, {file, row->line}, row->statement};
+    }
+}
+
+/* The real sequence ends where a function ends, and starts at the line of the function at address 0. */
+static uint64_t doubt_at_zero(const struct line_machine *machine, const sequence *rows)
+{
+    if (rows->count == 0)
+        return UINT64_MAX;
+    uint32_t last = rows->items[rows->count - 1].address - 1;
+    struct program_span span = program_span_at(machine->program, last);
+    bool ends_well = span.function != PROGRAM_NO_FUNCTION && span.last == last;
+    uint32_t after_definition = rows->items[0].line + 1 - machine->unit->line_at_zero;
+    return (uint64_t)after_definition * 2 + !ends_well;
+}
+
+static void end_sequence(struct line_machine *machine)
+{
+    uint32_t start = machine->rows.items[0].address;
+    if (start > 1 && start < UINT32_MAX - 1 && program_is_code(machine->program, start)) {
+        keep(machine, &machine->rows);
+    } else if (start == 0 && machine->unit->line_at_zero &&
+               doubt_at_zero(machine, &machine->rows) < doubt_at_zero(machine, &machine->at_zero)) {
+        sequence worse = machine->at_zero;
+        machine->at_zero = machine->rows;
+        machine->rows = worse;
+    }
+    machine->rows.count = 0;
+    machine->row = (struct row){.file = 1, .line = 1, .statement = machine->header.statement};
+}
+
+static void add_row(struct line_machine *machine)
+{
+    struct row *row = ARRAY_PUSH(machine->rows);
+    *row = machine->row;
+    row->address &= ~UINT32_C(1);
+}
+
+static void run_extended(struct line_machine *machine, struct cursor operands)
+{
+    uint64_t opcode = cursor_number(&operands, 1);
+    if (opcode == DW_LNE_set_address) {
+        machine->row.address = (uint32_t)cursor_number(&operands, 4);
+    } else if (opcode == DW_LNE_end_sequence) {
+        add_row(machine);
+        end_sequence(machine);
+    }
+}
+
+static void run_opcode(struct line_machine *machine, struct cursor *opcodes)
+{
+    const struct line_header *header = &machine->header;
+    struct row *row = &machine->row;
+    unsigned opcode = (unsigned)cursor_number(opcodes, 1);
+    if (opcode >= header->opcode_base) {
+        row->address += (opcode - header->opcode_base) / header->line_range * header->step;
+        row->line += (uint32_t)header->line_base + (opcode - header->opcode_base) % header->line_range;
+        add_row(machine);
+        return;
+    }
+    switch (opcode) {
+    case 0:
+        run_extended(machine, cursor_take(opcodes, cursor_leb128(opcodes, false)));
+        break;
+    case DW_LNS_copy:
+        add_row(machine);
+        break;
+    case DW_LNS_advance_pc:
+        row->address += (uint32_t)cursor_leb128(opcodes, false) * header->step;
+        break;
+    case DW_LNS_advance_line:
+        row->line += (uint32_t)cursor_leb128(opcodes, true);
+        break;
+    case DW_LNS_set_file:
+        row->file = (uint32_t)cursor_leb128(opcodes, false);
+        break;
+    case DW_LNS_negate_stmt:
+        row->statement = !row->statement;
+        break;
+    case DW_LNS_const_add_pc:
+        row->address += (255 - header->opcode_base) / header->line_range * header->step;
+        break;
+    case DW_LNS_fixed_advance_pc:
+        row->address += (uint32_t)cursor_number(opcodes, 2);
+        break;
+    default:
+        for (unsigned i = 0; i < header->operand_counts.at[opcode - 1]; i++)
+            cursor_leb128(opcodes, false);
+    }
+}
+
+void lines_read(struct program *program, struct unit *unit, struct cursor section)
+{
+    if (!dwarf_hasattr(&unit->die, DW_AT_stmt_list) || !section.left)
+        return;
+    struct line_machine machine = {.program = program, .unit = unit};
+    struct cursor opcodes;
+    cursor_take(&section, die_number(&unit->die, DW_AT_stmt_list));
+    if (!read_header(&section, &machine.header, &opcodes)) {
+        debug_report_damage(program, unit->image, "a line table's header is damaged");
+        return;
+    }
+    machine.row = (struct row){.file = 1, .line = 1, .statement = machine.header.statement};
+    while (opcodes.left && machine.rows.count < MAX_LINE_ROWS)
+        run_opcode(&machine, &opcodes);
+    if (machine.rows.count)
+        debug_report_damage(program, unit->image, "a line table has no end");
+    keep(&machine, &machine.at_zero);
+    free(machine.rows.items);
+    free(machine.at_zero.items);
+}
+
+static int by_address(const void *left, const void *right)
+{
+    const struct program_line *a = left;
+    const struct program_line *b = right;
+    int order = compare_numbers((uint64_t)a->address << 32 | a->size, (uint64_t)b->address << 32 | b->size);
+    return order ? order
+                 : compare_numbers((uint64_t)a->place.file << 32 | a->place.line,
+                                   (uint64_t)b->place.file << 32 | b->place.line);
+}
+
+void lines_sort(struct debug *debug)
+{
+    if (debug->lines.count)
+        qsort(debug->lines.items, debug->lines.count, sizeof *debug->lines.items, by_address);
+}
+
+const struct program_line *program_lines(struct program *program, size_t *count)
+{
+    const struct debug *debug = debug_load(program);
+    *count = debug->lines.count;
+    return debug->lines.items;
+}
+
+struct program_place program_place_at(struct program *program, uint32_t address)
+{
+    size_t count = 0;
+    const struct program_line *lines = program_lines(program, &count);
+    size_t next = rows_up_to(lines, count, sizeof *lines, address);
+    if (next && address - lines[next - 1].address < lines[next - 1].size)
+        return lines[next - 1].place;
+    return (struct program_place){PROGRAM_NONE, 0};
+}

@@ -1,0 +1,148 @@
+/* Opens an image's debug information when it is first needed. */
+#include "elf/dwarf/state.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { COMPRESSED_WITH_ZSTD = 2, MAX_HEADER_NAME = 32 };
+
+struct debug *debug_state(struct program *program)
+{
+    if (!program->debug)
+        program->debug = alloc_zeroed(1, sizeof *program->debug);
+    return program->debug;
+}
+
+void debug_close(struct debug *debug)
+{
+    if (!debug)
+        return;
+    for (size_t i = 0; i < debug->units.count; i++)
+        free(debug->units.items[i].files);
+    for (size_t i = 0; i < MAX_IMAGES; i++)
+        dwarf_end(debug->dwarfs[i]);
+    if (debug->loaded) {
+        htab_delete(debug->unit_index);
+        htab_delete(debug->file_index);
+    }
+    free(debug->units.items);
+    free(debug->files.items);
+    free(debug->lines.items);
+    free(debug->functions);
+    free(debug);
+}
+
+static const struct input *debug_input(const struct program *program, uint32_t image)
+{
+    const struct image *its = &program->images[image];
+    return its->debug_file.path ? &its->debug_file : &its->file;
+}
+
+void debug_report_damage(struct program *program, uint32_t image, const char *cause)
+{
+    struct debug *debug = debug_state(program);
+    if (!debug->reported[image])
+        program_warn(program,
+                     "%s: source lines may be missing, because its debug information cannot be read: %s",
+                     debug_input(program, image)->path, cause);
+    debug->reported[image] = true;
+}
+
+static Elf_Scn *find_section(const struct input *input, const char *name, bool *gnu_compressed)
+{
+    char full[32];
+    (void)snprintf(full, sizeof full, ".debug_%s", name);
+    Elf_Scn *section = input_section(input, full);
+    *gnu_compressed = !section;
+    (void)snprintf(full, sizeof full, ".zdebug_%s", name);
+    return section ? section : input_section(input, full);
+}
+
+static bool check_input(struct program *program, uint32_t image)
+{
+    const struct input *input = debug_input(program, image);
+    if (input_changed(input)) {
+        debug_report_damage(program, image, "the file changed during the run");
+        return false;
+    }
+    uint64_t expanded = 0;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(input->elf, section));) {
+        const Elf32_Chdr *header =
+            elf32_getshdr(section)->sh_flags & SHF_COMPRESSED ? elf32_getchdr(section) : NULL;
+        expanded += header ? header->ch_size : 0;
+    }
+    if (expanded > MAX_FILE_BYTES)
+        debug_report_damage(program, image, "it expands to more than the limit of 1024 MiB");
+    return expanded <= MAX_FILE_BYTES;
+}
+
+static struct cursor expand(struct program *program, uint32_t image, Elf_Scn *section, bool gnu_compressed)
+{
+    if (gnu_compressed) {
+        elf_compress_gnu(section, 0, 0); /* fails harmlessly if libdw has done it */
+    } else if (elf32_getshdr(section)->sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0) {
+        const Elf32_Chdr *header = elf32_getchdr(section);
+        debug_report_damage(program, image,
+                            header && header->ch_type == COMPRESSED_WITH_ZSTD
+                                ? "this libelf cannot expand zstd; link with --compress-debug-sections=zlib"
+                                : "a compressed section is damaged");
+        return (struct cursor){0};
+    }
+    const Elf_Data *data = elf_getdata(section, NULL);
+    return data && data->d_buf ? (struct cursor){.at = data->d_buf, .left = data->d_size}
+                               : (struct cursor){0};
+}
+
+struct cursor debug_section(struct program *program, uint32_t image, const char *name)
+{
+    bool gnu_compressed = false;
+    Elf_Scn *section = find_section(debug_input(program, image), name, &gnu_compressed);
+    if (!section || (!debug_state(program)->dwarfs[image] && !check_input(program, image)))
+        return (struct cursor){0};
+    return expand(program, image, section, gnu_compressed);
+}
+
+Dwarf *debug_dwarf(struct program *program, uint32_t image)
+{
+    struct debug *debug = debug_state(program);
+    if (!debug->opened[image] && debug_section(program, image, "info").left) {
+        debug->dwarfs[image] = dwarf_begin_elf(debug_input(program, image)->elf, DWARF_C_READ, NULL);
+        if (!debug->dwarfs[image])
+            debug_report_damage(program, image, dwarf_errmsg(-1));
+    }
+    debug->opened[image] = true;
+    return debug->dwarfs[image];
+}
+
+/* A name such as R7FA8D1BH.h or R7KA8P1KF_core0.h. */
+static char *find_header(struct cursor bytes)
+{
+    for (const uint8_t *at = NULL; bytes.left && (at = memmem(bytes.at, bytes.left, "R7", 2));) {
+        cursor_take(&bytes, (uint64_t)(at - bytes.at));
+        size_t length = 0;
+        while (length < bytes.left && length < MAX_HEADER_NAME && (isalnum(at[length]) || at[length] == '_'))
+            length++;
+        if (length > 6 && memcmp(at + 3, "A8", 2) == 0 && bytes.left - length >= sizeof ".h" &&
+            memcmp(at + length, ".h", sizeof ".h") == 0)
+            return alloc_printf("%.*s", (int)length, (const char *)at);
+        cursor_take(&bytes, 2);
+    }
+    return NULL;
+}
+
+/* File names lie in these sections as plain text, so nothing has to be parsed before a run. */
+const char *program_device_header(struct program *program)
+{
+    static const char *const sections[] = {"line_str", "line"};
+    struct debug *debug = debug_state(program);
+    for (uint32_t image = 0; !debug->header_sought && image < program->image_count; image++) {
+        for (size_t i = 0; !debug->device_header && i < COUNT_OF(sections); i++) {
+            char *header = find_header(debug_section(program, image, sections[i]));
+            if (header)
+                debug->device_header = program_own(program, header);
+        }
+    }
+    debug->header_sought = true;
+    return debug->device_header;
+}

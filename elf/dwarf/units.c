@@ -1,0 +1,241 @@
+/* Reads every compilation unit once: its files, its functions and its lines. */
+#include "elf/dwarf/state.h"
+
+#include <string.h>
+
+struct file_entry {
+    uint32_t file;
+    char path[];
+};
+
+static hashval_t hash_file(const void *entry)
+{
+    return htab_hash_string(((const struct file_entry *)entry)->path);
+}
+
+static int file_has_path(const void *entry, const void *path)
+{
+    return strcmp(((const struct file_entry *)entry)->path, path) == 0;
+}
+
+static hashval_t hash_unit(const void *unit)
+{
+    return htab_hash_pointer(((const struct unit *)unit)->content.cu);
+}
+
+static int unit_has_content(const void *unit, const void *cu)
+{
+    return ((const struct unit *)unit)->content.cu == cu;
+}
+
+static uint32_t intern_file(struct debug *debug, const char *path)
+{
+    void **slot = htab_find_slot_with_hash(debug->file_index, path, htab_hash_string(path), INSERT);
+    if (!*slot) {
+        size_t size = strlen(path) + 1;
+        struct file_entry *entry = alloc_zeroed(1, sizeof *entry + size);
+        entry->file = (uint32_t)debug->files.count;
+        memcpy(entry->path, path, size);
+        *ARRAY_PUSH(debug->files) = (struct program_file){entry->path, library_of_path(entry->path), ""};
+        *slot = entry;
+    }
+    return ((const struct file_entry *)*slot)->file;
+}
+
+static bool is_relative_to(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) != 0 || path[length] != '/';
+}
+
+uint32_t unit_file(struct program *program, struct unit *unit, uint64_t index)
+{
+    if (!unit->files_read) {
+        unit->files_read = true;
+        if (dwarf_getsrcfiles(&unit->die, &unit->file_names, &unit->file_count) != 0) {
+            unit->file_count = 0;
+            debug_report_damage(program, unit->image, dwarf_errmsg(-1));
+        }
+        unit->files = alloc_resize(NULL, unit->file_count, sizeof *unit->files);
+        memset(unit->files, 0xff, unit->file_count * sizeof *unit->files);
+    }
+    if (index >= unit->file_count)
+        return PROGRAM_NONE;
+    if (unit->files[index] != PROGRAM_NONE)
+        return unit->files[index];
+    const char *name = dwarf_filesrc(unit->file_names, index, NULL, NULL);
+    if (!name || strcmp(name, "???") == 0) /* libdw's name for file 0, which means none before DWARF 5 */
+        return PROGRAM_NONE;
+    /* libdw has already joined the compiler's folder to some names. */
+    const char *folder = die_text(&unit->die, DW_AT_comp_dir);
+    char *path = path_resolve(folder && is_relative_to(name, folder) ? folder : NULL, name);
+    uint32_t file = unit->files[index] = intern_file(program->debug, path);
+    free(path);
+    if (!*program->debug->files.items[file].producer)
+        program->debug->files.items[file].producer = unit->producer;
+    return file;
+}
+
+struct program_place die_place(struct program *program, Dwarf_Die *die, unsigned file, unsigned line)
+{
+    struct program_place place = {PROGRAM_NONE, 0};
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    if (dwarf_formudata(dwarf_attr_integrate(die, file, &attribute), &index) != 0)
+        return place;
+    /* After link-time optimisation the attribute lies in another unit, and counts that unit's files. */
+    struct unit *unit =
+        htab_find_with_hash(program->debug->unit_index, attribute.cu, htab_hash_pointer(attribute.cu));
+    if (unit)
+        place.file = unit_file(program, unit, index);
+    if (place.file != PROGRAM_NONE)
+        place.line = die_number(die, line);
+    return place;
+}
+
+static void list_units(struct program *program, uint32_t image)
+{
+    Dwarf *dwarf = debug_dwarf(program, image);
+    Dwarf_CU *cu = NULL;
+    struct unit unit = {.image = image};
+    uint8_t type = 0;
+    int status = 0;
+    while (dwarf && (status = dwarf_get_units(dwarf, cu, &cu, NULL, &type, &unit.die, &unit.content)) == 0) {
+        if (!unit.die.addr || type == DW_UT_type)
+            continue;
+        if (type != DW_UT_skeleton || !unit.content.addr)
+            unit.content = unit.die;
+        unit.producer = die_text(&unit.content, DW_AT_producer);
+        if (!unit.producer)
+            unit.producer = "";
+        *ARRAY_PUSH(program->debug->units) = unit;
+    }
+    if (status < 0)
+        debug_report_damage(program, image, dwarf_errmsg(-1));
+}
+
+/* Linkers leave the entries of discarded functions behind at address 0, where ITCM has real code. */
+static bool is_function_at_zero(const struct program *program, Dwarf_Die *die, uint32_t function,
+                                uint64_t size)
+{
+    const char *name = die_linkage_name(die);
+    const struct program_symbol *best = &program->symbols.items[program->function_symbols.items[function]];
+    if (!name || (best->size && best->size != size))
+        return false;
+    for (const struct program_symbol *alias = NULL; (alias = program_next_symbol(program, name, alias));)
+        if (alias->address == 0)
+            return true;
+    /* A copy has a suffix, and a C++ function that is local to its file has only its plain name here. */
+    const char *within = strstr(best->name, name);
+    return within == best->name ? within[strlen(name)] == '.' : within && strncmp(best->name, "_Z", 2) == 0;
+}
+
+struct unit_walk {
+    struct program *program;
+    struct unit *unit;
+};
+
+static void add_subprogram(struct program *program, struct unit *unit, Dwarf_Die *die)
+{
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
+        uint32_t function = function_starting_at(program, (uint32_t)start & ~UINT32_C(1));
+        if (function == PROGRAM_NO_FUNCTION || end <= start || program->debug->functions[function].die.addr ||
+            (start <= 1 && !is_function_at_zero(program, die, function, end - start)))
+            continue;
+        struct function_source *source = &program->debug->functions[function];
+        *source = (struct function_source){*die, die_place(program, die, DW_AT_decl_file, DW_AT_decl_line)};
+        if (start <= 1)
+            unit->line_at_zero = source->place.line + 1;
+    }
+}
+
+static enum walk_step visit_subprogram(Dwarf_Die *die, size_t depth, void *data)
+{
+    (void)depth;
+    const struct unit_walk *walk = data;
+    switch (dwarf_tag(die)) {
+    case DW_TAG_subprogram:
+        add_subprogram(walk->program, walk->unit, die);
+        return WALK_INTO; /* it may hold lambdas and local classes */
+    case DW_TAG_namespace:
+    case DW_TAG_module:
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+    case DW_TAG_lexical_block:
+        return WALK_INTO;
+    default:
+        return WALK_PAST;
+    }
+}
+
+static void complete_functions(struct program *program)
+{
+    struct debug *debug = program->debug;
+    for (uint32_t function = 0; function < program->functions.count; function++) {
+        struct program_place *place = &debug->functions[function].place;
+        if (place->file == PROGRAM_NONE) /* assembly has only lines */
+            *place = program_place_at(program, program->functions.items[function].address);
+        const char *library = library_of_signature(program->functions.items[function].symbol);
+        if (library && place->file != PROGRAM_NONE)
+            debug->files.items[place->file].library = library;
+    }
+    debug->c_library = library_settle_c_library(program, debug->files.items, debug->files.count);
+}
+
+struct debug *debug_load(struct program *program)
+{
+    struct debug *debug = debug_state(program);
+    if (debug->loaded)
+        return debug;
+    debug->loaded = true;
+    debug->functions = alloc_zeroed(program->functions.count, sizeof *debug->functions);
+    for (size_t i = 0; i < program->functions.count; i++)
+        debug->functions[i].place.file = PROGRAM_NONE;
+    for (uint32_t image = 0; image < program->image_count; image++)
+        list_units(program, image);
+    debug->file_index = htab_create(256, hash_file, file_has_path, free);
+    debug->unit_index = htab_create(debug->units.count * 2 + 1, hash_unit, unit_has_content, NULL);
+    for (size_t i = 0; i < debug->units.count; i++) {
+        struct unit *unit = &debug->units.items[i];
+        *htab_find_slot_with_hash(debug->unit_index, unit->content.cu, hash_unit(unit), INSERT) = unit;
+    }
+    struct cursor line_section = {0};
+    for (size_t i = 0; i < debug->units.count; i++) {
+        struct unit *unit = &debug->units.items[i];
+        if (i == 0 || unit->image != unit[-1].image)
+            line_section = debug_section(program, unit->image, "line");
+        if (!die_walk(&unit->content, visit_subprogram, &(struct unit_walk){program, unit}))
+            debug_report_damage(program, unit->image,
+                                "its entries are out of order or nested over 1024 deep");
+        lines_read(program, unit, line_section);
+    }
+    lines_sort(debug);
+    complete_functions(program);
+    return debug;
+}
+
+const struct program_file *program_files(struct program *program, size_t *count)
+{
+    const struct debug *debug = debug_load(program);
+    *count = debug->files.count;
+    return debug->files.items;
+}
+
+struct program_place program_function_place(struct program *program, uint32_t function)
+{
+    return debug_load(program)->functions[function].place;
+}
+
+const char *program_function_library(struct program *program, uint32_t function)
+{
+    const struct debug *debug = debug_load(program);
+    uint32_t file = debug->functions[function].place.file;
+    if (file != PROGRAM_NONE)
+        return debug->files.items[file].library;
+    return library_of_symbol(&program->symbols.items[program->function_symbols.items[function]],
+                             debug->c_library);
+}

@@ -1,0 +1,229 @@
+/* Turns symbols into functions, and divides the address space between them. */
+#include "elf/internal.h"
+
+#include <string.h>
+
+static int by_address_and_kind(const void *left, const void *right)
+{
+    const struct code_mark *a = left;
+    const struct code_mark *b = right;
+    return compare_numbers((uint64_t)a->address << 32 | a->kind, (uint64_t)b->address << 32 | b->kind);
+}
+
+static int by_address_and_symbol(const void *left, const void *right)
+{
+    const struct code_symbol *a = left;
+    const struct code_symbol *b = right;
+    return compare_numbers((uint64_t)a->address << 32 | a->symbol, (uint64_t)b->address << 32 | b->symbol);
+}
+
+static void sort_marks(struct program *program)
+{
+    for (size_t i = 0; i < program->code.count; i++) {
+        const struct code_range *range = &program->code.items[i];
+        *ARRAY_PUSH(program->marks) = (struct code_mark){range->address, MARK_SECTION_EDGE};
+        *ARRAY_PUSH(program->marks) = (struct code_mark){range->address + range->size, MARK_SECTION_EDGE};
+    }
+    if (program->marks.count)
+        qsort(program->marks.items, program->marks.count, sizeof(struct code_mark), by_address_and_kind);
+}
+
+uint32_t program_data_at(const struct program *program, uint32_t address)
+{
+    const struct code_mark *marks = program->marks.items;
+    size_t next = rows_up_to(marks, program->marks.count, sizeof *marks, address);
+    if (next == 0 || next == program->marks.count || marks[next - 1].kind != MARK_DATA)
+        return 0;
+    return marks[next].address - address;
+}
+
+/* Assembly often leaves out .type, so a plain label can be a function too. */
+static bool is_label(const struct program_symbol *symbol)
+{
+    return symbol->type == STT_NOTYPE && symbol->size == 0;
+}
+
+static unsigned rank(const struct program *program, const struct code_symbol *code)
+{
+    const struct program_symbol *symbol = &program->symbols.items[code->symbol];
+    if (symbol->type == STT_OBJECT)
+        return 0;
+    return 1U + (is_label(symbol) ? 0U : 16U) + (code->absolute ? 0U : 8U) +
+           (symbol->binding == STB_WEAK ? 0U : 4U) + (symbol->binding == STB_LOCAL ? 0U : 2U) +
+           (symbol->size ? 1U : 0U);
+}
+
+/* Strong over weak, so that a default handler is not called by the name of some interrupt; then the name that
+ * a programmer would write. */
+static bool is_better(const struct program *program, const struct code_symbol *a, const struct code_symbol *b)
+{
+    if (rank(program, a) != rank(program, b))
+        return rank(program, a) > rank(program, b);
+    const char *ours = program->symbols.items[a->symbol].name;
+    const char *theirs = program->symbols.items[b->symbol].name;
+    int order = compare_numbers(strspn(ours, "_"), strspn(theirs, "_"));
+    if (order == 0)
+        order = compare_numbers(strlen(ours), strlen(theirs));
+    return (order ? order : strcmp(ours, theirs)) < 0;
+}
+
+struct builder {
+    struct program *program;
+    uint32_t covered_end; /* of the functions so far that have a size */
+    bool last_is_open;    /* the last function has no size, and nothing has ended it yet */
+};
+
+static bool last_reaches(const struct builder *builder, uint32_t address)
+{
+    if (!builder->last_is_open)
+        return false;
+    const struct program_function *last =
+        &builder->program->functions.items[builder->program->functions.count - 1];
+    return address - last->address < last->size;
+}
+
+static void end_open_function(struct builder *builder, uint32_t address)
+{
+    if (last_reaches(builder, address)) {
+        struct program_function *last =
+            &builder->program->functions.items[builder->program->functions.count - 1];
+        last->size = address - last->address;
+    }
+    builder->last_is_open = false;
+}
+
+static bool label_begins_function(const struct builder *builder, const struct program_symbol *label,
+                                  uint32_t address)
+{
+    if (address < builder->covered_end || program_data_at(builder->program, address))
+        return false;
+    return label->binding != STB_LOCAL || (label->name[0] != '.' && !last_reaches(builder, address));
+}
+
+/* `aliases` all have one address. */
+static void add_function(struct builder *builder, const struct code_symbol *aliases, size_t count)
+{
+    struct program *program = builder->program;
+    const struct code_symbol *best = aliases;
+    uint32_t size = 0;
+    for (const struct code_symbol *alias = aliases; alias < aliases + count; alias++) {
+        const struct program_symbol *symbol = &program->symbols.items[alias->symbol];
+        if (alias != best && is_better(program, alias, best))
+            best = alias;
+        if (symbol->type != STT_OBJECT && symbol->size > size)
+            size = symbol->size;
+    }
+    const struct program_symbol *symbol = &program->symbols.items[best->symbol];
+    uint32_t address = best->address;
+    if (is_label(symbol) && !label_begins_function(builder, symbol, address))
+        return;
+    end_open_function(builder, address);
+    if (symbol->type == STT_OBJECT)
+        return;
+    builder->last_is_open = size == 0;
+    if (size == 0 && address < builder->covered_end)
+        size = builder->covered_end - address;
+    if (size == 0 || size > best->room)
+        size = best->room;
+    if (!builder->last_is_open && address + size > builder->covered_end)
+        builder->covered_end = address + size;
+    *ARRAY_PUSH(program->functions) = (struct program_function){symbol->name, address, size, symbol->image};
+    *ARRAY_PUSH(program->function_symbols) = best->symbol;
+}
+
+static void start_span(struct program *program, uint32_t address, uint32_t function)
+{
+    if (program->spans.count && program->spans.items[program->spans.count - 1].address == address)
+        program->spans.count--;
+    *ARRAY_PUSH(program->spans) = (struct span_start){address, function};
+}
+
+static uint32_t end_of(const struct program *program, uint32_t function)
+{
+    return program->functions.items[function].address + program->functions.items[function].size;
+}
+
+/* Where functions overlap, an address belongs to the one that began last. */
+static void build_spans(struct program *program)
+{
+    uint32_t count = (uint32_t)program->functions.count;
+    uint32_t *open = alloc_zeroed(count, sizeof *open);
+    size_t depth = 0;
+    start_span(program, 0, PROGRAM_NO_FUNCTION);
+    for (uint32_t function = 0; function <= count; function++) {
+        uint32_t next = function < count ? program->functions.items[function].address : UINT32_MAX;
+        while (depth && end_of(program, open[depth - 1]) <= next) {
+            uint32_t end = end_of(program, open[--depth]);
+            while (depth && end_of(program, open[depth - 1]) <= end)
+                depth--;
+            start_span(program, end, depth ? open[depth - 1] : PROGRAM_NO_FUNCTION);
+        }
+        if (function < count) {
+            open[depth++] = function;
+            start_span(program, next, function);
+        }
+    }
+    free(open);
+}
+
+/* A boot loader and its application, or two cores, can each copy code of their own to one address. */
+static void warn_of_shared_addresses(struct program *program)
+{
+    for (size_t i = 0; program->image_count > 1 && i < program->segments.count; i++) {
+        const struct program_segment *a = &program->segments.items[i];
+        for (const struct program_segment *b = program->segments.items; b < a; b++) {
+            if (a->image != b->image && a->executable && b->executable &&
+                a->load_address - a->run_address != b->load_address - b->run_address &&
+                (a->run_address - b->run_address < b->file_size ||
+                 b->run_address - a->run_address < a->file_size)) {
+                program_warn(program, "%s and %s both run code at 0x%08x; names there may come from either",
+                             program->descriptions[b->image].path, program->descriptions[a->image].path,
+                             a->run_address > b->run_address ? a->run_address : b->run_address);
+                return;
+            }
+        }
+    }
+}
+
+void functions_build(struct program *program)
+{
+    sort_marks(program);
+    struct code_symbol *symbols = program->code_symbols.items;
+    size_t count = program->code_symbols.count;
+    if (count)
+        qsort(symbols, count, sizeof *symbols, by_address_and_symbol);
+    struct builder builder = {.program = program};
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && symbols[next].address == symbols[first].address)
+            next++;
+        add_function(&builder, &symbols[first], next - first);
+    }
+    build_spans(program);
+    warn_of_shared_addresses(program);
+}
+
+uint32_t program_function_count(const struct program *program)
+{
+    return (uint32_t)program->functions.count;
+}
+
+const struct program_function *program_function(const struct program *program, uint32_t function)
+{
+    return &program->functions.items[function];
+}
+
+struct program_span program_span_at(const struct program *program, uint32_t address)
+{
+    const struct span_start *spans = program->spans.items;
+    size_t next = rows_up_to(spans, program->spans.count, sizeof *spans, address);
+    return (struct program_span){spans[next - 1].function, spans[next - 1].address,
+                                 next < program->spans.count ? spans[next].address - 1 : UINT32_MAX};
+}
+
+uint32_t function_starting_at(const struct program *program, uint32_t address)
+{
+    uint32_t function = program_span_at(program, address).function;
+    return function != PROGRAM_NO_FUNCTION && program->functions.items[function].address == address
+               ? function
+               : PROGRAM_NO_FUNCTION;
+}

@@ -1,0 +1,188 @@
+/* The names that people read: demangled, unique, and suggested in place of a mistyped one. */
+#include "elf/internal.h"
+
+#include <ctype.h>
+#include <demangle.h>
+#include <setjmp.h>
+#include <string.h>
+
+enum { MAX_DEMANGLED = 8192, MAX_COMPARED = 128, SUGGESTIONS = 3 };
+
+struct demangled {
+    char text[MAX_DEMANGLED];
+    size_t length;
+    jmp_buf too_long;
+};
+
+/* Back references let a short symbol stand for gigabytes of text, and a jump is the only way to stop it. */
+static void append(const char *text, size_t length, void *data)
+{
+    struct demangled *name = data;
+    if (length >= sizeof name->text - name->length)
+        longjmp(name->too_long, 1);
+    memcpy(name->text + name->length, text, length);
+    name->length += length;
+    name->text[name->length] = '\0';
+}
+
+static bool demangle_into(struct demangled *name, const char *symbol, int options)
+{
+    if (setjmp(name->too_long))
+        return false;
+    /* Rust's older names are valid C++ ones too, so it goes first. */
+    name->length = 0;
+    if (rust_demangle_callback(symbol, options, append, name))
+        return name->length > 0;
+    name->length = 0;
+    return cplus_demangle_v3_callback(symbol, options, append, name) && name->length > 0;
+}
+
+char *name_demangle(const char *symbol, bool with_parameters)
+{
+    if (symbol[0] != '_' || (symbol[1] != 'Z' && symbol[1] != 'R'))
+        return NULL;
+    struct demangled name;
+    int options = with_parameters ? DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP : DMGL_ANSI;
+    return demangle_into(&name, symbol, options) ? alloc_text(name.text) : NULL;
+}
+
+static hashval_t hash_name(const void *name)
+{
+    return htab_hash_string(*(const char *const *)name);
+}
+
+static int same_name(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b) == 0;
+}
+
+/* Returns whether any name is shared. */
+static bool find_shared(const char **names, size_t count, bool *shared)
+{
+    htab_t seen = htab_create(count * 2 + 1, hash_name, same_name, NULL);
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        void **slot = htab_find_slot(seen, (const void *)&names[i], INSERT);
+        shared[i] = *slot != NULL;
+        if (shared[i])
+            any = shared[(const char **)*slot - names] = true;
+        else
+            *slot = (void *)&names[i];
+    }
+    htab_delete(seen);
+    return any;
+}
+
+/* Tried in turn. The first two leave a name the same from one build to the next, which comparisons need. */
+enum qualifier { BY_FILE, BY_IMAGE, BY_ADDRESS, QUALIFIERS };
+
+static char *qualify(const struct program *program, uint32_t function, const char *name, enum qualifier kind)
+{
+    const struct program_symbol *symbol = &program->symbols.items[program->function_symbols.items[function]];
+    const char *file = symbol->file ? path_file_name(symbol->file) : NULL;
+    const char *image = path_file_name(program->descriptions[symbol->image].path);
+    if (kind == BY_FILE)
+        return file ? alloc_printf("%s (%s)", name, file) : NULL;
+    if (kind == BY_ADDRESS)
+        return alloc_printf("%s (0x%08x)", name, program->functions.items[function].address);
+    if (program->image_count == 1)
+        return NULL;
+    return file ? alloc_printf("%s (%s, %s)", name, file, image) : alloc_printf("%s (%s)", name, image);
+}
+
+static void build_names(struct program *program)
+{
+    size_t count = program->functions.count;
+    const char **plain = (const char **)alloc_zeroed(count, sizeof *plain);
+    program->names = (const char **)program_own(program, alloc_zeroed(count, sizeof *plain));
+    for (size_t i = 0; i < count; i++) {
+        char *demangled = name_demangle(program->functions.items[i].symbol, true);
+        plain[i] = demangled ? program_own(program, demangled) : program->functions.items[i].symbol;
+        program->names[i] = plain[i];
+    }
+    bool *shared = alloc_zeroed(count, sizeof *shared);
+    for (enum qualifier kind = BY_FILE; kind < QUALIFIERS && find_shared(program->names, count, shared);
+         kind++) {
+        for (uint32_t i = 0; i < count; i++) {
+            char *name = shared[i] ? qualify(program, i, plain[i], kind) : NULL;
+            if (name)
+                program->names[i] = program_own(program, name);
+        }
+    }
+    free(shared);
+    free((void *)plain);
+}
+
+const char *program_function_name(struct program *program, uint32_t function)
+{
+    if (!program->names)
+        build_names(program);
+    return program->names[function];
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, in any letter case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t rows[3][MAX_COMPARED + 1] = {{0}};
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
+            row[j] = smaller(smaller(row[j - 1], above[j]) + 1, above[j - 1] + !same);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = smaller(row[j], rows[(i + 1) % 3][j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+/* Near spellings come first, then names that hold what was typed, then the rest. */
+static size_t unlikeness(const char *typed, const char *name)
+{
+    size_t typed_length = smaller(strlen(typed), MAX_COMPARED);
+    size_t length = smaller(strcspn(name, "("), MAX_COMPARED);
+    size_t distance = edit_distance(typed, typed_length, name, length);
+    if (distance <= 1 + typed_length / 4)
+        return distance;
+    return distance + (strcasestr(name, typed) ? MAX_COMPARED : 2 * MAX_COMPARED);
+}
+
+char *name_suggestions(struct program *program, const char *name)
+{
+    struct {
+        const char *name;
+        size_t unlikeness;
+    } best[SUGGESTIONS + 1];
+    size_t count = 0;
+    for (uint32_t function = 0; function < program->functions.count; function++) {
+        const char *candidate = program_function_name(program, function);
+        size_t score = unlikeness(name, candidate);
+        size_t place = count;
+        for (; place > 0 && best[place - 1].unlikeness > score; place--)
+            best[place] = best[place - 1];
+        best[place].name = candidate;
+        best[place].unlikeness = score;
+        count = smaller(count + 1, SUGGESTIONS);
+    }
+    /* Far names only distract from a near one. */
+    while (count > 1 && best[count - 1].unlikeness / MAX_COMPARED > best[0].unlikeness / MAX_COMPARED)
+        count--;
+    char *text = alloc_text(count == 0   ? ""
+                            : count == 1 ? "; the nearest name is "
+                                         : "; the nearest names are ");
+    for (size_t i = 0; i < count; i++) {
+        char *longer = alloc_printf("%s%s%.200s", text, i ? ", " : "", best[i].name);
+        free(text);
+        text = longer;
+    }
+    return text;
+}

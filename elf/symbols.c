@@ -1,0 +1,181 @@
+/* The symbol tables, and looking symbols up by name. */
+#include "elf/internal.h"
+
+#include <string.h>
+
+struct table {
+    Elf *elf;
+    const char *text;
+    size_t text_size;
+    const Elf32_Sym *symbols;
+    size_t count;
+    const Elf32_Word *wide_sections; /* for images with 65,280 sections or more; may be NULL */
+};
+
+static const Elf_Data *section_data(Elf *elf, Elf32_Word type, Elf32_Word *link)
+{
+    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+        const Elf32_Shdr *header = elf32_getshdr(section);
+        if (header->sh_type == type) {
+            *link = header->sh_link;
+            return elf_getdata(section, NULL);
+        }
+    }
+    return NULL;
+}
+
+static bool find_table(Elf *elf, struct table *table)
+{
+    Elf32_Word link = 0;
+    const Elf_Data *symbols = section_data(elf, SHT_SYMTAB, &link);
+    if (!symbols || !symbols->d_buf)
+        return false;
+    const Elf_Data *text = elf_getdata(elf_getscn(elf, link), NULL);
+    *table =
+        (struct table){.elf = elf, .symbols = symbols->d_buf, .count = symbols->d_size / sizeof(Elf32_Sym)};
+    if (text && text->d_buf && text->d_size && ((const char *)text->d_buf)[text->d_size - 1] == '\0') {
+        table->text = text->d_buf;
+        table->text_size = text->d_size;
+    }
+    const Elf_Data *wide = section_data(elf, SHT_SYMTAB_SHNDX, &link);
+    if (wide && wide->d_size / sizeof(Elf32_Word) >= table->count)
+        table->wide_sections = wide->d_buf;
+    return true;
+}
+
+/* NULL for an absolute symbol. */
+static const Elf32_Shdr *section_of(const struct table *table, size_t index)
+{
+    size_t section = table->symbols[index].st_shndx;
+    if (section == SHN_XINDEX && table->wide_sections)
+        section = table->wide_sections[index];
+    else if (section >= SHN_LORESERVE)
+        return NULL;
+    return elf32_getshdr(elf_getscn(table->elf, section));
+}
+
+static bool is_mapping_symbol(const char *name)
+{
+    return name[0] == '$' && name[1] && strchr("atd", name[1]) && (name[2] == '\0' || name[2] == '.');
+}
+
+static void add_symbol(struct program *program, struct program_symbol symbol, const Elf32_Shdr *section)
+{
+    bool executable = section && section->sh_flags & SHF_EXECINSTR;
+    uint32_t even = symbol.address & ~UINT32_C(1);
+    if (is_mapping_symbol(symbol.name)) {
+        if (executable && symbol.address - section->sh_addr < section->sh_size)
+            *ARRAY_PUSH(program->marks) = symbol.name[1] == 'd'
+                                              ? (struct code_mark){symbol.address, MARK_DATA}
+                                              : (struct code_mark){even, MARK_CODE};
+        return;
+    }
+    if (symbol.type == STT_FUNC)
+        symbol.address = even;
+    struct code_symbol code = {.address = symbol.type == STT_OBJECT ? symbol.address : even,
+                               .symbol = (uint32_t)program->symbols.count,
+                               .absolute = !section};
+    *ARRAY_PUSH(program->symbols) = symbol;
+    if (!section)
+        code.room = symbol.size;
+    else if (code.address - section->sh_addr < section->sh_size)
+        code.room = section->sh_size - (code.address - section->sh_addr);
+    if (code.room > UINT32_MAX - code.address)
+        code.room = UINT32_MAX - code.address;
+    if (code.room && (executable || symbol.type == STT_FUNC))
+        *ARRAY_PUSH(program->code_symbols) = code;
+}
+
+bool symbols_read(struct program *program, uint32_t image, struct error *error)
+{
+    struct table table;
+    if (!find_table(program->images[image].debug_file.elf, &table) &&
+        !find_table(program->images[image].file.elf, &table))
+        return true;
+    if (!table.text)
+        return error_set(error, "is a damaged ELF file: the names of its symbols cannot be read");
+    if (table.count + program->symbols.count > MAX_SYMBOLS)
+        return error_set(error, "has more than the limit of %d symbols", MAX_SYMBOLS);
+    const char *file = NULL;
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf32_Sym *raw = &table.symbols[i];
+        struct program_symbol symbol = {.name =
+                                            raw->st_name < table.text_size ? table.text + raw->st_name : "",
+                                        .address = raw->st_value,
+                                        .size = raw->st_size,
+                                        .image = (uint16_t)image,
+                                        .type = ELF32_ST_TYPE(raw->st_info),
+                                        .binding = ELF32_ST_BIND(raw->st_info)};
+        if (symbol.type == STT_FILE)
+            file = *symbol.name ? symbol.name : NULL;
+        if (symbol.type > STT_FUNC || raw->st_shndx == SHN_UNDEF || !*symbol.name)
+            continue;
+        const Elf32_Shdr *section = section_of(&table, i);
+        symbol.file = symbol.binding == STB_LOCAL ? file : NULL;
+        if (!section || section->sh_flags & SHF_ALLOC || symbol.type == STT_NOTYPE)
+            add_symbol(program, symbol, section);
+    }
+    return true;
+}
+
+static hashval_t hash_symbol(const void *symbol)
+{
+    return htab_hash_string(((const struct program_symbol *)symbol)->name);
+}
+
+static int has_name(const void *symbol, const void *name)
+{
+    return strcmp(((const struct program_symbol *)symbol)->name, name) == 0;
+}
+
+void symbols_index(struct program *program)
+{
+    size_t count = program->symbols.count;
+    program->symbol_index = htab_create(count * 2 + 1, hash_symbol, has_name, NULL);
+    program->next_named = program_own(program, alloc_zeroed(count, sizeof *program->next_named));
+    /* Each goes to the front of its chain, so the preferred ones go in last. */
+    for (int local = 1; local >= 0; local--) {
+        for (size_t i = count; i-- > 0;) {
+            struct program_symbol *symbol = &program->symbols.items[i];
+            if ((symbol->binding == STB_LOCAL) != local)
+                continue;
+            void **slot =
+                htab_find_slot_with_hash(program->symbol_index, symbol->name, hash_symbol(symbol), INSERT);
+            const struct program_symbol *next = *slot;
+            program->next_named[i] = next ? (uint32_t)(next - program->symbols.items) : PROGRAM_NONE;
+            *slot = symbol;
+        }
+    }
+}
+
+const struct program_symbol *program_next_symbol(const struct program *program, const char *name,
+                                                 const struct program_symbol *previous)
+{
+    if (!previous)
+        return htab_find_with_hash(program->symbol_index, name, htab_hash_string(name));
+    uint32_t next = program->next_named[previous - program->symbols.items];
+    return next == PROGRAM_NONE ? NULL : &program->symbols.items[next];
+}
+
+bool program_find_symbol(const struct program *program, const char *name, uint32_t *address, uint32_t *size)
+{
+    const struct program_symbol *symbol = program_next_symbol(program, name, NULL);
+    if (!symbol)
+        return false;
+    *address = symbol->address;
+    if (size)
+        *size = symbol->size;
+    return true;
+}
+
+const struct program_symbol *program_variable_at(const struct program *program, uint32_t address)
+{
+    const struct program_symbol *best = NULL;
+    for (size_t i = 0; i < program->symbols.count; i++) {
+        const struct program_symbol *symbol = &program->symbols.items[i];
+        if (symbol->type == STT_OBJECT && address - symbol->address < symbol->size &&
+            (!best || symbol->size < best->size))
+            best = symbol;
+    }
+    return best;
+}
