@@ -1,0 +1,20 @@
+/* Adds to a recording what only the image can explain: source, kernel threads, the heap and regions. */
+#pragma once
+
+#include "prof/record/recorder.h"
+
+struct probes;
+
+/* A span from one location to another, as program_locate_all reads them. */
+struct probe_region {
+    const char *name, *from, *to;
+};
+
+/* Splits "NAME=FROM..TO" in place. */
+bool probe_region_parse(char *text, struct probe_region *region, struct error *error);
+
+/* Call this before the run. It fails if a region's location is refused. `regions` need not outlive the call. */
+struct probes *probes_open(struct recorder *recorder, struct program *program,
+                           const struct probe_region *regions, size_t region_count, struct error *error);
+/* Close the probes after the recorder has finished. */
+void probes_close(struct probes *probes);
