@@ -1,0 +1,137 @@
+/* Finds the row of a floating-point or Helium instruction, and works through its syntax. */
+#include "emu/isa/extension_operands.h"
+
+#include <stdio.h>
+
+INSN_HANDLER(no_coprocessor)
+{
+    return insn_trap(cpu, op, TRAP_NO_COPROCESSOR);
+}
+
+/* Armv8.1-M gives coprocessor numbers 8 to 11, 14 and 15 to floating point and Helium. */
+static const struct encoding coprocessor_rows[] = {
+    {"111. 110. .... .... .... 0iii .... ....", "coprocessor p{imm}", ONLY(no_coprocessor),
+     .unit = UNIT_SYSTEM},
+    {"111. 1110 .... .... .... 0iii .... ....", "coprocessor p{imm}", ONLY(no_coprocessor),
+     .unit = UNIT_SYSTEM},
+    {"111. 110. .... .... .... 110y .... ....", "coprocessor p{y:12,13}", ONLY(no_coprocessor),
+     .unit = UNIT_SYSTEM},
+    {"111. 1110 .... .... .... 110y .... ....", "coprocessor p{y:12,13}", ONLY(no_coprocessor),
+     .unit = UNIT_SYSTEM},
+};
+static const struct encoding_group coprocessor_group = {ROWS(coprocessor_rows)};
+
+const struct encoding_group *const extension_groups[] = {
+    &fp_transfer_group, &fp_arithmetic_group, &fp_conversion_group, &coprocessor_group, NULL,
+};
+
+static bool fixed_bits_match(const char *bits, uint32_t word)
+{
+    for (; *bits; bits++) {
+        if (*bits == (word >> 31 ? '0' : '1'))
+            return false;
+        word <<= *bits != ' ';
+    }
+    return true;
+}
+
+static void read_fields(struct decoding *decoding, const char *bits, uint32_t word)
+{
+    for (; *bits; bits++) {
+        if (*bits >= 'A') {
+            int field = *bits - 'A';
+            decoding->fields[field] = decoding->fields[field] << 1 | word >> 31;
+            decoding->widths[field]++;
+        }
+        word <<= *bits != ' ';
+    }
+}
+
+/* Log2 of the lane's bytes, from whichever size field the row has; negative if there is no such size. */
+static int lane_size(const struct decoding *decoding)
+{
+    if (decoding_width(decoding, 'h'))
+        return 28 - __builtin_clz(decoding_field(decoding, 'h') | 1);
+    if (decoding_width(decoding, 'f'))
+        return 2 - (int)decoding_field(decoding, 'f');
+    if (decoding_width(decoding, 'g'))
+        return 1 + (int)decoding_field(decoding, 'g');
+    return (int)decoding_field(decoding, 's');
+}
+
+static bool follow_syntax(struct decoding *decoding, const char *syntax)
+{
+    for (;;) {
+        size_t plain = strcspn(syntax, "{");
+        decoding_say(decoding, "%.*s", (int)plain, syntax);
+        if (!syntax[plain])
+            return true;
+        const char *name = syntax + plain + 1;
+        size_t length = strcspn(name, "}");
+        if (!decoding_operand(decoding, name, length))
+            return false;
+        syntax = name + length + 1;
+    }
+}
+
+static bool decode_row(struct decoding *decoding, const struct encoding *row, uint32_t word)
+{
+    read_fields(decoding, row->bits, word);
+    int size = lane_size(decoding);
+    if (size < 0)
+        return false;
+    decoding->type = (enum lane)(size + (decoding_field(decoding, 'u') ? U8 : S8));
+    decoding->op = (struct insn){
+        .run = row->run[decoding->type],
+        .imm = decoding_field(decoding, 'i'),
+        .x = (uint8_t)decoding_field(decoding, 'x'),
+        .y = (uint8_t)decoding_field(decoding, 'y'),
+        .z = (uint8_t)decoding->type,
+    };
+    decoding->facts = (struct insn_facts){.size = 4,
+                                          .unit = row->unit,
+                                          .reads = row->reads,
+                                          .writes = row->writes,
+                                          .armv81 = row->armv81,
+                                          .host_only = true};
+    return decoding->op.run && follow_syntax(decoding, row->syntax);
+}
+
+static bool decode(struct decoding *decoding, uint32_t word, uint32_t address, bool wants_text)
+{
+    for (const struct encoding_group *const *group = extension_groups; *group; group++) {
+        for (const struct encoding *row = (*group)->rows; row < (*group)->rows + (*group)->count; row++) {
+            if (!fixed_bits_match(row->bits, word))
+                continue;
+            *decoding = (struct decoding){.address = address, .wants_text = wants_text};
+            if (decode_row(decoding, row, word)) {
+                decoding->facts.armv81 |= (*group)->armv81;
+                decoding->facts.needs_fpu = (*group)->needs_fpu;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool encoding_accepts(const struct encoding *row, uint32_t word)
+{
+    struct decoding decoding = {0};
+    return fixed_bits_match(row->bits, word) && decode_row(&decoding, row, word);
+}
+
+bool extension_decode(uint32_t word, uint32_t address, struct insn *op, struct insn_facts *facts)
+{
+    struct decoding decoding;
+    if (!decode(&decoding, word, address, false))
+        return false;
+    *op = decoding.op;
+    *facts = decoding.facts;
+    return true;
+}
+
+bool extension_print(uint32_t word, uint32_t address, char *text, size_t size)
+{
+    struct decoding decoding;
+    return decode(&decoding, word, address, true) && snprintf(text, size, "%s", decoding.text) > 0;
+}

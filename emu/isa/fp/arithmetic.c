@@ -1,0 +1,86 @@
+/* Scalar floating-point arithmetic, comparison and selection. */
+#include "emu/isa/fp/host.h"
+
+#define FD fp_read(cpu, op->d, type)
+#define FN fp_read(cpu, op->n, type)
+#define FM fp_read(cpu, op->m, type)
+#define ARITHMETIC(name, value) FOR_FLOATS(name, set_fd(cpu, op, value, type))
+
+ALWAYS_INLINE uint64_t negate_if(uint64_t value, unsigned negate, enum lane format)
+{
+    return value ^ (uint64_t)negate << (lane_bits(format) - 1);
+}
+
+/* In all the multiplies, y negates the product and x the addend. */
+ALWAYS_INLINE uint64_t product(struct cpu *cpu, const struct insn *op, enum lane type)
+{
+    return negate_if(fp_multiply(FN, FM, type, &cpu->fpscr), op->y, type);
+}
+
+ARITHMETIC(vadd, fp_add(FN, FM, false, type, &cpu->fpscr));
+ARITHMETIC(vsub, fp_add(FN, FM, true, type, &cpu->fpscr));
+ARITHMETIC(vmul, product(cpu, op, type));
+ARITHMETIC(vmla, fp_add(negate_if(FD, op->x, type), product(cpu, op, type), false, type, &cpu->fpscr));
+ARITHMETIC(vfma, fp_fused(negate_if(FD, op->x, type), negate_if(FN, op->y, type), FM, type, &cpu->fpscr));
+ARITHMETIC(vdiv, fp_divide(FN, FM, type, &cpu->fpscr));
+ARITHMETIC(vsqrt, fp_square_root(FM, type, &cpu->fpscr));
+ARITHMETIC(vmaxnm, fp_extreme(FN, FM, op->y, type, &cpu->fpscr));
+ARITHMETIC(vabs, fp_magnitude(FM, type));
+ARITHMETIC(vneg, FM ^ fp_sign(type));
+
+ALWAYS_INLINE bool selects_first(const struct cpu *cpu, unsigned condition)
+{
+    bool greater_or_equal = !((cpu->negative ^ cpu->overflow) >> 31);
+    switch (condition) {
+    case 0:
+        return !cpu->nonzero;
+    case 1:
+        return cpu->overflow >> 31;
+    case 2:
+        return greater_or_equal;
+    default:
+        return greater_or_equal & (cpu->nonzero != 0);
+    }
+}
+
+ARITHMETIC(vsel, fp_read(cpu, selects_first(cpu, op->y) ? op->n : op->m, type));
+
+ALWAYS_INLINE const struct insn *compare_with(struct cpu *cpu, const struct insn *op, uint64_t other,
+                                              enum lane type)
+{
+    enum fp_order order = fp_compare(FD, other, op->y, type, &cpu->fpscr);
+    cpu->fpscr = fpscr_with_flags(cpu->fpscr, order);
+    return insn_next(cpu, op);
+}
+
+FOR_FLOATS(vcmp, compare_with(cpu, op, FM, type));
+FOR_FLOATS(vcmp_zero, compare_with(cpu, op, 0, type));
+
+static const struct encoding rows[] = {
+    {"1110 1110 0D11 nnnn dddd 10ss N0M0 mmmm", "vadd.{float} {Fd=}, {Fn}, {Fm}", vadd, .unit = UNIT_FP_ADD},
+    {"1110 1110 0D11 nnnn dddd 10ss N1M0 mmmm", "vsub.{float} {Fd=}, {Fn}, {Fm}", vsub, .unit = UNIT_FP_ADD},
+    {"1110 1110 0D10 nnnn dddd 10ss NyM0 mmmm", "{y:vmul,vnmul}.{float} {Fd=}, {Fn}, {Fm}", vmul,
+     .unit = UNIT_FP_MULTIPLY},
+    {"1110 1110 0D0x nnnn dddd 10ss NyM0 mmmm", "{x:vml,-}{y:a,s}.{float} {Fd+}, {Fn}, {Fm}", vmla,
+     .unit = UNIT_FP_MULTIPLY_ADD},
+    {"1110 1110 0D0x nnnn dddd 10ss NyM0 mmmm", "{x:-,vnml}{y:s,a}.{float} {Fd+}, {Fn}, {Fm}", vmla,
+     .unit = UNIT_FP_MULTIPLY_ADD},
+    {"1110 1110 1D10 nnnn dddd 10ss NyM0 mmmm", "vfm{y:a,s}.{float} {Fd+}, {Fn}, {Fm}", vfma,
+     .unit = UNIT_FP_MULTIPLY_ADD},
+    {"1110 1110 1D0x nnnn dddd 10ss NyM0 mmmm", "{x:-,vfnm}{y:s,a}.{float} {Fd+}, {Fn}, {Fm}", vfma,
+     .unit = UNIT_FP_MULTIPLY_ADD},
+    {"1110 1110 1D00 nnnn dddd 10ss N0M0 mmmm", "vdiv.{float} {Fd=}, {Fn}, {Fm}", vdiv,
+     .unit = UNIT_FP_DIVIDE},
+    {"1110 1110 1D11 0001 dddd 10ss 11M0 mmmm", "vsqrt.{float} {Fd=}, {Fm}", vsqrt, .unit = UNIT_FP_DIVIDE},
+    {"1110 1110 1D11 0000 dddd 10ss 11M0 mmmm", "vabs.{float} {Fd=}, {Fm}", vabs, .unit = UNIT_FP_MOVE},
+    {"1110 1110 1D11 0001 dddd 10ss 01M0 mmmm", "vneg.{float} {Fd=}, {Fm}", vneg, .unit = UNIT_FP_MOVE},
+    {"1111 1110 1D00 nnnn dddd 10ss NyM0 mmmm", "v{y:max,min}nm.{float} {Fd=}, {Fn}, {Fm}", vmaxnm,
+     .unit = UNIT_FP_ADD},
+    {"1111 1110 0Dyy nnnn dddd 10ss N0M0 mmmm", "vsel{y:eq,vs,ge,gt}.{float} {Fd=}, {Fn}, {Fm}", vsel,
+     .unit = UNIT_FP_MOVE, .reads = USES_FLAGS},
+    {"1110 1110 1D11 0100 dddd 10ss y1M0 mmmm", "vcmp{y:,e}.{float} {Fd}, {Fm}", vcmp, .unit = UNIT_FP_ADD,
+     .writes = USES_FP_FLAGS},
+    {"1110 1110 1D11 0101 dddd 10ss y100 0000", "vcmp{y:,e}.{float} {Fd}, #0", vcmp_zero, .unit = UNIT_FP_ADD,
+     .writes = USES_FP_FLAGS},
+};
+FP_GROUP(fp_arithmetic_group, rows);
