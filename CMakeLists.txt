@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(ra8emu VERSION 0.1.0 LANGUAGES C)
+project(ra8emu VERSION 0.1.0 LANGUAGES C DESCRIPTION "Emulator and profiler for Renesas RA8 firmware")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -18,16 +18,18 @@ add_compile_definitions(_GNU_SOURCE RA8_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
                     -ffp-contract=off $<$<BOOL:${RA8_WERROR}>:-Werror>)
 if(RA8_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
+include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 include(cmake/Targets.cmake)
 include(cmake/Unicorn.cmake)
 
-foreach(folder support elf viewer prof emu)
+foreach(folder support elf viewer prof emu packaging)
   ra8_add_folder(${folder})
 endforeach()
 

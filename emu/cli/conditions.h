@@ -1,0 +1,18 @@
+/* Where the user asked the recording to start and the run to stop. */
+#pragma once
+
+#include "emu/cli/options.h"
+
+struct conditions;
+
+/* Refuses a location that is not in the code. Everything given must outlive the result. */
+struct conditions *conditions_open(const struct options *options, struct program *program,
+                                   struct machine *machine, struct error *error);
+void conditions_close(struct conditions *conditions);
+/* Stops the machine once one of the texts has been printed. */
+void conditions_console(struct conditions *conditions, const uint8_t *bytes, size_t size);
+
+/* Each says what was waited for in vain, such as "main was never reached", or gives NULL if nothing was asked
+ * for or it came about. The caller frees it. */
+char *conditions_missed_stop(const struct conditions *conditions);
+char *conditions_missed_start(const struct conditions *conditions);

@@ -1,0 +1,134 @@
+#include "emu/cli/diagnosis.h"
+
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FAULTS_PRINTED = 3 };
+
+static void print_place(const struct diagnosis *diagnosis, uint32_t address)
+{
+    char *place = program_describe(diagnosis->program, address);
+    text_write_printable(stderr, place);
+    free(place);
+}
+
+struct backtrace diagnosis_backtrace(const struct diagnosis *diagnosis, unsigned core, uint32_t pc)
+{
+    struct backtrace backtrace = {0};
+    const struct core_recorder *stacks = recorder_core(diagnosis->recorder, core);
+    if (stacks)
+        backtrace.depth = recorder_backtrace(stacks, true, backtrace.frames, BACKTRACE_FRAMES);
+    backtrace.frames[0].address = pc;
+    backtrace.depth += !backtrace.depth;
+    return backtrace;
+}
+
+static void print_frame(const struct diagnosis *diagnosis, struct landing frame, bool innermost)
+{
+    struct program *program = diagnosis->program;
+    bool named = frame.function < program_function_count(program);
+    /* A frame goes on just after its call, which may be on a later line or even in the next function. */
+    uint32_t inside = innermost ? frame.address : frame.address - 2;
+    if (innermost || !named || program_span_at(program, inside).function == frame.function) {
+        (void)fprintf(stderr, "0x%08x  ", inside);
+        print_place(diagnosis, inside);
+    } else {
+        (void)fprintf(stderr, "%12s", "");
+        text_write_printable(stderr, program_function_name(program, frame.function));
+    }
+}
+
+void diagnosis_print_backtrace(const struct diagnosis *diagnosis, const struct backtrace *backtrace)
+{
+    (void)fputs("  Backtrace:\n", stderr);
+    for (size_t i = 0; i < backtrace->depth && i < BACKTRACE_FRAMES; i++) {
+        (void)fprintf(stderr, "    #%-3zu", i);
+        print_frame(diagnosis, backtrace->frames[i], i == 0);
+        (void)fputc('\n', stderr);
+    }
+    if (backtrace->depth > BACKTRACE_FRAMES)
+        (void)fprintf(stderr, "    and %zu more frames\n", backtrace->depth - BACKTRACE_FRAMES);
+    (void)fflush(stderr);
+}
+
+static void print_last_fault(const struct diagnosis *diagnosis)
+{
+    const struct machine_fault *fault = &diagnosis->last_fault;
+    terminal_say(diagnosis->terminal, "fault%s: %s", fault->core ? " on the second core" : "",
+                 diagnosis->last_cause);
+    (void)fprintf(stderr, "  PC 0x%08x, SP 0x%08x", fault->pc, fault->sp);
+    if (fault->has_address)
+        (void)fprintf(stderr, ", accessing 0x%08x", fault->address);
+    const struct program_symbol *variable =
+        fault->has_address ? program_variable_at(diagnosis->program, fault->address) : NULL;
+    if (variable) {
+        (void)fputs(" in ", stderr);
+        text_write_printable(stderr, variable->name);
+    }
+    (void)fputc('\n', stderr);
+    diagnosis_print_backtrace(diagnosis, &diagnosis->last_backtrace);
+
+    if (fault->branch_count)
+        (void)fputs("  Last branches taken, the latest first:\n", stderr);
+    for (unsigned i = fault->branch_count; i > 0;) {
+        unsigned latest = --i;
+        while (i > 0 &&
+               memcmp(&fault->branches[i - 1], &fault->branches[latest], sizeof fault->branches[0]) == 0)
+            i--;
+        (void)fputs("    ", stderr);
+        print_place(diagnosis, fault->branches[latest].from);
+        (void)fputs(" -> ", stderr);
+        print_place(diagnosis, fault->branches[latest].to);
+        if (latest > i)
+            (void)fprintf(stderr, ", %u times", latest - i + 1);
+        (void)fputc('\n', stderr);
+    }
+    (void)fflush(stderr);
+}
+
+void diagnosis_fault(struct diagnosis *diagnosis, const struct machine_fault *fault)
+{
+    diagnosis->last_fault = *fault;
+    (void)snprintf(diagnosis->last_cause, sizeof diagnosis->last_cause, "%s", fault->cause);
+    diagnosis->last_backtrace = diagnosis_backtrace(diagnosis, fault->core, fault->pc);
+    if (++diagnosis->faults <= FAULTS_PRINTED)
+        print_last_fault(diagnosis);
+}
+
+void diagnosis_finish_faults(struct diagnosis *diagnosis)
+{
+    if (diagnosis->faults <= FAULTS_PRINTED)
+        return;
+    terminal_say(diagnosis->terminal,
+                 "%" PRIu64 " faults were taken in all; the first %d are above, and this is the last",
+                 diagnosis->faults, FAULTS_PRINTED);
+    print_last_fault(diagnosis);
+}
+
+void diagnosis_print_poll(const struct diagnosis *diagnosis, struct chip *chip, const char *register_name,
+                          const struct stuck_poll *poll)
+{
+    (void)fputs("  The loop at ", stderr);
+    print_place(diagnosis, poll->pc);
+    (void)fputs(" keeps reading ", stderr);
+    if (register_name)
+        text_write_printable(stderr, register_name);
+    else if (!poll->is_register && program_variable_at(diagnosis->program, poll->watched))
+        print_place(diagnosis, poll->watched);
+    else
+        (void)fputs(poll->is_register ? "a register" : "memory", stderr);
+    (void)fprintf(stderr, " (0x%08x), which stays 0x%0*x.\n", poll->watched, (int)poll->size * 2,
+                  poll->value);
+
+    (void)fputs("  To get past it, try --guess-polls, or put this in a board file (--board FILE):\n\n",
+                stderr);
+    char *advice = chip_poll_advice(chip, poll);
+    for (char *rest = advice, *line = NULL; (line = strsep(&rest, "\n")) != NULL;) {
+        text_write_printable(stderr, line);
+        (void)fputc('\n', stderr);
+    }
+    free(advice);
+    (void)fflush(stderr);
+}

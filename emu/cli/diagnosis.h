@@ -1,0 +1,34 @@
+/* Tells the user where firmware went wrong: faults, backtraces, and polls that nothing ends. */
+#pragma once
+
+#include "emu/cli/terminal.h"
+#include "emu/ra8/chip.h"
+
+enum { BACKTRACE_FRAMES = 32 };
+
+struct backtrace {
+    struct landing frames[BACKTRACE_FRAMES]; /* the innermost ones */
+    size_t depth;
+};
+
+struct diagnosis {
+    struct program *program;
+    struct recorder *recorder;
+    struct terminal *terminal;
+
+    uint64_t faults;
+    struct machine_fault last_fault;
+    struct backtrace last_backtrace;
+    char last_cause[256];
+};
+
+/* Prints the first few faults as they are taken. Firmware may take any number on purpose. */
+void diagnosis_fault(struct diagnosis *diagnosis, const struct machine_fault *fault);
+/* Counts the faults that were not printed, and prints the last. */
+void diagnosis_finish_faults(struct diagnosis *diagnosis);
+
+/* Call before recorder_finish, which ends the frames. */
+struct backtrace diagnosis_backtrace(const struct diagnosis *diagnosis, unsigned core, uint32_t pc);
+void diagnosis_print_backtrace(const struct diagnosis *diagnosis, const struct backtrace *backtrace);
+void diagnosis_print_poll(const struct diagnosis *diagnosis, struct chip *chip, const char *register_name,
+                          const struct stuck_poll *poll);

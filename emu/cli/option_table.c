@@ -1,0 +1,221 @@
+#include "emu/cli/option_table.h"
+
+#include "support/quantity.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { MIN_SAMPLES = 16, MAX_SAMPLES = 1 << 24, MIN_NODES = 16, MAX_NODES = 1 << 26, MAX_STOP_TEXT = 4096 };
+
+static const char blanks[] = " \t\r\n";
+
+/* The caller frees the result. */
+static char *trimmed(const char *text, size_t length)
+{
+    while (length && strchr(blanks, *text))
+        text++, length--;
+    while (length && strchr(blanks, text[length - 1]))
+        length--;
+    return alloc_printf("%.*s", (int)length, text);
+}
+
+struct choice {
+    const char *name;
+    unsigned value;
+};
+
+static bool read_choice(const char *text, const struct choice *choices, unsigned *value, struct error *error)
+{
+    char *word = trimmed(text, strlen(text));
+    const struct choice *match = choices;
+    while (match->name && strcasecmp(match->name, word) != 0)
+        match++;
+    free(word);
+    *value = match->value;
+    if (match->name)
+        return true;
+    error_set(error, "'%s' is not one of %s", text, choices->name);
+    while ((++choices)->name)
+        error_set(error, "%s, %s", error->text, choices->name);
+    return false;
+}
+
+static bool read_mode(const struct option_value *value, struct error *error)
+{
+    static const struct choice modes[] = {
+        {"full", PROFILE_FULL}, {"on", PROFILE_FULL}, {"1", PROFILE_FULL}, {"insn", PROFILE_INSN},
+        {"wall", PROFILE_WALL}, {"off", PROFILE_OFF}, {"0", PROFILE_OFF},  {NULL, 0},
+    };
+    return read_choice(value->text, modes, value->field, error);
+}
+
+static bool read_engine(const struct option_value *value, struct error *error)
+{
+    static const struct choice engines[] = {
+        {"auto", ENGINE_AUTO}, {"host", ENGINE_HOST}, {"unicorn", ENGINE_UNICORN}, {NULL, 0}};
+    return read_choice(value->text, engines, value->field, error);
+}
+
+static bool read_switch(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    return *(bool *)value->field = true;
+}
+
+static bool read_text(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    *(const char **)value->field = value->text;
+    return true;
+}
+
+static bool read_output(const struct option_value *value, struct error *error)
+{
+    (void)error;
+    *(char **)value->field = alloc_text(value->text);
+    return true;
+}
+
+static bool read_device(const struct option_value *value, struct error *error)
+{
+    return chip_check_device(value->text, error) && read_text(value, error);
+}
+
+static bool read_milliseconds(const struct option_value *value, struct error *error)
+{
+    return quantity_parse_ticks(value->text, TICKS_PER_MS, value->field, error);
+}
+
+static bool read_seconds(const struct option_value *value, struct error *error)
+{
+    return quantity_parse_ticks(value->text, TICKS_PER_SECOND, value->field, error);
+}
+
+static bool read_crystal(const struct option_value *value, struct error *error)
+{
+    uint64_t *hz = value->field;
+    if (!quantity_parse_hz(value->text, hz, error))
+        return false;
+    return (*hz >= 1000 && *hz <= 1000000000) ||
+           error_set(error, "'%s' is not from 1 kHz to 1 GHz; write it like 24MHz", value->text);
+}
+
+static bool read_samples(const struct option_value *value, struct error *error)
+{
+    return quantity_parse_count(value->text, MIN_SAMPLES, MAX_SAMPLES, value->field, error);
+}
+
+static bool read_max_nodes(const struct option_value *value, struct error *error)
+{
+    return quantity_parse_count(value->text, MIN_NODES, MAX_NODES, value->field, error);
+}
+
+static bool read_stop_text(const struct option_value *value, struct error *error)
+{
+    if (strlen(value->text) > MAX_STOP_TEXT)
+        return error_set(error, "the text is longer than %d bytes", MAX_STOP_TEXT);
+    text_list *texts = value->field;
+    *ARRAY_PUSH(*texts) = value->text;
+    return true;
+}
+
+static bool is_zero(const char *location)
+{
+    if (strncasecmp(location, "0x", 2) == 0)
+        location += 2;
+    return *location && !location[strspn(location, "0")];
+}
+
+static bool read_waypoint(const struct option_value *value, struct error *error)
+{
+    /* A # inside brackets belongs to a C++ name, such as {lambda()#1}. */
+    const char *mark = strrchr(value->text, '#');
+    if (mark && strpbrk(mark, "})]>"))
+        mark = NULL;
+    struct waypoint waypoint = {.arrival = 1, .origin = value->origin};
+    if (mark && !quantity_parse_count(mark + 1, 1, INT64_MAX, &waypoint.arrival, error))
+        return error_set(error, "in '%s', what follows the # must be a count from 1", value->text);
+    waypoint.location = trimmed(value->text, mark ? (size_t)(mark - value->text) : strlen(value->text));
+    waypoint_list *waypoints = value->field;
+    if (!mark && is_zero(waypoint.location))
+        free(waypoint.location);
+    else
+        *ARRAY_PUSH(*waypoints) = waypoint;
+    return true;
+}
+
+static bool read_region(const struct option_value *value, struct error *error)
+{
+    region_list *regions = value->field;
+    struct region_option *region = ARRAY_PUSH(*regions);
+    region->text = alloc_text(value->text);
+    return probe_region_parse(region->text, &region->parts, error);
+}
+
+#define INTO(member, reader) .field = offsetof(struct options, member), .read = reader
+#define VARIABLE(name) .variable = VARIABLE_PREFIX name
+
+/* clang-format off */
+const struct option_row option_table[] = {
+    {"Profiling", "--profile", "-p", "MODE", VARIABLE("PROFILE"), INTO(mode, read_mode),
+     .help = "full (or on, 1): the exact profile. insn: the same, from a hook on every instruction. "
+             "wall: a sampled list of where the host's time went. off (or 0): none, the default"},
+    {NULL, "--start-pc", NULL, "LOCATION", VARIABLE("START_PC"), INTO(starts, read_waypoint), .needs_profile = true,
+     .help = "Record from here on; the stack is tracked from reset"},
+    {NULL, "--region", NULL, "NAME=FROM..TO", INTO(regions, read_region), .repeats = true, .needs_profile = true,
+     .help = "Measure each span between two locations"},
+    {NULL, "--samples", NULL, "N", VARIABLE("SAMPLES"), INTO(samples, read_samples), .fallback = "16384",
+     .needs_profile = true, .help = "The most samples kept for the time order; totals are exact regardless"},
+    {NULL, "--max-nodes", NULL, "N", INTO(max_nodes, read_max_nodes), .needs_profile = true,
+     .help = "The most distinct call stacks kept; each function's totals stay exact past it"},
+
+    {"Stopping", "--stop-pc", NULL, "LOCATION", VARIABLE("STOP_PC"), INTO(stops, read_waypoint), .repeats = true,
+     .help = "Stop before this instruction runs; LOCATION#3 waits for the third time, and 0 is off"},
+    {NULL, "--stop-on", NULL, "TEXT", VARIABLE("STOP_ON"), INTO(stop_texts, read_stop_text), .repeats = true,
+     .help = "Stop when the console has printed this text"},
+    {NULL, "--idle-stop", NULL, "TIME", VARIABLE("IDLE_STOP"), INTO(machine.idle_stop_ticks, read_milliseconds),
+     .help = "Stop after this much virtual time that was at least 99% sleep or waiting; a bare number is in ms"},
+    {NULL, "--max-time", NULL, "TIME", VARIABLE("MAX_CHUNKS"), INTO(machine.max_ticks, read_milliseconds),
+     .fallback = "40s", .help = "Virtual time to run; a bare number is in ms, and 0 is no limit"},
+    {NULL, "--timeout", NULL, "SECONDS", VARIABLE("WALL_S"), INTO(timeout_ticks, read_seconds), .fallback = "120",
+     .help = "Host time to run; 0 is no limit"},
+
+    {"Output", "--output", "-o", "PREFIX", INTO(prefix, read_text), .needs_profile = true,
+     .help = "Write PREFIX.ra8prof, PREFIX.speedscope.json and PREFIX.html instead of ra8_emulator_profile.*"},
+    {NULL, "--save", NULL, "FILE", VARIABLE("PROFILE_DB"), INTO(outputs[OUTPUT_SAVED], read_output),
+     .needs_profile = true, .help = "The saved profile, which ra8prof reads"},
+    {NULL, "--speedscope", NULL, "FILE", VARIABLE("PROFILE_OUT"), INTO(outputs[OUTPUT_SPEEDSCOPE], read_output),
+     .needs_profile = true, .help = "The speedscope file"},
+    {NULL, "--html", NULL, "FILE", VARIABLE("PROFILE_HTML"), INTO(outputs[OUTPUT_HTML], read_output),
+     .needs_profile = true, .help = "The flamechart page"},
+    {NULL, "--no-source", INTO(no_source, read_switch), .needs_profile = true,
+     .help = "Leave source text out of the page, before sharing it"},
+    {NULL, "--open", INTO(open, read_switch), .needs_profile = true, .help = "Open the page in the browser"},
+    {NULL, "--quiet", "-q", INTO(quiet, read_switch), .help = "Print no tables or progress, only what went wrong"},
+
+    {"Hardware", "--device", NULL, "NAME", VARIABLE("DEVICE"), INTO(chip.device, read_device),
+     .help = "ra8m1, ra8d1, ra8d2, ra8p1, ... or a part number; by default detected from the image, else ra8d2"},
+    {NULL, "--board", NULL, "FILE", VARIABLE("BOARD"), INTO(board, read_text),
+     .help = "A board file: memories, register values, functions to skip and timed inputs"},
+    {NULL, "--crystal", NULL, "FREQUENCY", VARIABLE("CRYSTAL"), INTO(chip.crystal_hz, read_crystal),
+     .help = "The main oscillator's frequency, such as 24MHz"},
+    {NULL, "--guess-polls", INTO(chip.guess_polls, read_switch),
+     .help = "Try values to get past a poll that nothing will end, and list each guess"},
+    {NULL, "--uart-input", NULL, "TEXT", INTO(chip.uart_text, read_text),
+     .help = "Bytes for the console UART to receive; \\r, \\n, \\t, \\e, \\\\ and \\xNN are decoded"},
+    {NULL, "--uart-file", NULL, "FILE", INTO(chip.uart_path, read_text),
+     .help = "The same from a file, or from standard input if FILE is -"},
+    {NULL, "--semihost-dir", NULL, "FOLDER", INTO(semihost_folder, read_text),
+     .help = "Let the firmware read and write files beneath this folder"},
+    {NULL, "--semihost-args", NULL, "TEXT", INTO(arguments, read_text),
+     .help = "What follows the image's name in the firmware's command line"},
+
+    {"Other", "--engine", NULL, "ENGINE", VARIABLE("ENGINE"), INTO(machine.engine, read_engine), .fallback = "auto",
+     .help = "auto, host or unicorn: what runs the instructions; all give the same results"},
+    {NULL, "--step-waits", INTO(machine.step_waits, read_switch),
+     .help = "Run waiting loops pass by pass instead of advancing them; the results are the same"},
+    {NULL, "--version", INTO(version, read_switch), .help = "Print the version, and Unicorn's"},
+    {NULL, "--help", "-h", INTO(help, read_switch), .help = "Print this text"},
+    {.name = NULL},
+};
+/* clang-format on */

@@ -1,0 +1,168 @@
+#include "emu/cli/option_table.h"
+
+#include <string.h>
+
+/* An option on the command line. */
+struct given {
+    const struct option_row *row;
+    const char *text;
+};
+
+typedef ARRAY(struct given) given_list;
+
+static bool is_named(const char *name, const char *word, size_t length)
+{
+    return name && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+/* Names may not be shortened, as getopt would allow: a later option could make a user's script ambiguous. */
+static const struct option_row *find_row(const char *word, size_t length, struct error *error)
+{
+    const struct option_row *nearest = NULL;
+    size_t nearest_shared = strlen("--ab");
+    for (const struct option_row *row = option_table; row->name; row++) {
+        if (is_named(row->name, word, length) || is_named(row->short_name, word, length))
+            return row;
+        size_t shared = 0;
+        while (shared < length && word[shared] == row->name[shared])
+            shared++;
+        if (shared > nearest_shared) {
+            nearest = row;
+            nearest_shared = shared;
+        }
+    }
+    error_set(error, "there is no option %.*s", (int)length, word);
+    if (nearest)
+        error_set(error, "%s; the nearest is %s", error->text, nearest->name);
+    return NULL;
+}
+
+static bool split_arguments(struct options *options, char **word, char **end, given_list *given,
+                            struct error *error)
+{
+    for (bool only_images = false; word < end; word++) {
+        if (only_images || (*word)[0] != '-' || !(*word)[1]) {
+            *ARRAY_PUSH(options->images) = *word;
+            continue;
+        }
+        if ((only_images = strcmp(*word, "--") == 0))
+            continue;
+        size_t length = strcspn(*word, "=");
+        const struct option_row *row = find_row(*word, length, error);
+        if (!row)
+            return false;
+        const char *text = (*word)[length] ? *word + length + 1 : NULL;
+        if (text && !row->value_name)
+            return error_set(error, "%s takes no value", row->name);
+        if (!text && row->value_name && word + 1 < end)
+            text = *++word;
+        if (row->value_name && (!text || !*text))
+            return error_set(error, "%s needs a value: %s %s", row->name, row->name, row->value_name);
+        *ARRAY_PUSH(*given) = (struct given){row, text};
+    }
+    return true;
+}
+
+static bool read_value(struct options *options, const struct option_row *row, const char *text,
+                       const char *origin, struct error *error)
+{
+    struct option_value value = {text, origin, (char *)options + row->field};
+    return row->read(&value, error) || error_prefix(error, "%s", origin);
+}
+
+/* The option wins, then the variable, then the default. */
+static bool read_row(struct options *options, const struct option_row *row, const given_list *given,
+                     struct error *error)
+{
+    size_t times = 0;
+    for (size_t i = 0; i < given->count; i++)
+        times += given->items[i].row == row;
+    if (times && row->needs_profile)
+        options->idle_option = row->name;
+    for (size_t i = 0, seen = 0; i < given->count; i++) {
+        if (given->items[i].row != row)
+            continue;
+        /* The last one counts, but a bad value before it is still refused. */
+        struct options overridden = {0};
+        bool counts = ++seen == times || row->repeats;
+        bool read = read_value(counts ? options : &overridden, row, given->items[i].text, row->name, error);
+        options_free(&overridden);
+        if (!read)
+            return false;
+    }
+    if (times)
+        return true;
+
+    bool is_output = row->field - offsetof(struct options, outputs) < sizeof options->outputs;
+    const char *setting = row->variable && !(is_output && options->prefix) ? getenv(row->variable) : NULL;
+    if (setting && *setting)
+        return read_value(options, row, setting, row->variable, error);
+    return !row->fallback || read_value(options, row, row->fallback, row->name, error);
+}
+
+static void name_outputs(struct options *options)
+{
+    static const char *const suffixes[OUTPUT_KINDS] = {
+        [OUTPUT_SAVED] = "ra8prof", [OUTPUT_SPEEDSCOPE] = "speedscope.json", [OUTPUT_HTML] = "html"};
+    static const char usual[] = "ra8_emulator_profile";
+    const char *prefix = options->prefix ? options->prefix : usual;
+    bool is_folder = prefix[strlen(prefix) - 1] == '/';
+    for (size_t kind = 0; kind < OUTPUT_KINDS; kind++)
+        if (!options->outputs[kind])
+            options->outputs[kind] = alloc_printf("%s%s.%s", prefix, is_folder ? usual : "", suffixes[kind]);
+}
+
+bool options_parse(struct options *options, int count, char **arguments, struct error *error)
+{
+    *options = (struct options){0};
+    given_list given = {0};
+    bool good = split_arguments(options, arguments + 1, arguments + count, &given, error);
+    /* Switches go first, so that --help works whatever the variables hold. */
+    for (const struct option_row *row = option_table; good && row->name; row++)
+        good = row->value_name || read_row(options, row, &given, error);
+    bool will_run = !options->help && !options->version;
+    for (const struct option_row *row = option_table; good && will_run && row->name; row++)
+        good = !row->value_name || read_row(options, row, &given, error);
+    free(given.items);
+    if (!good || !will_run)
+        return good;
+
+    if (!options->images.count)
+        return error_set(error, "no image was given");
+    if (options->chip.uart_text && options->chip.uart_path)
+        return error_set(error, "--uart-input and --uart-file cannot both be given");
+    options->machine.count_each_instruction = options->mode == PROFILE_INSN;
+    name_outputs(options);
+    return true;
+}
+
+static void free_waypoints(waypoint_list *waypoints)
+{
+    for (size_t i = 0; i < waypoints->count; i++)
+        free(waypoints->items[i].location);
+    free(waypoints->items);
+}
+
+void options_free(struct options *options)
+{
+    free_waypoints(&options->stops);
+    free_waypoints(&options->starts);
+    for (size_t i = 0; i < options->regions.count; i++)
+        free(options->regions.items[i].text);
+    for (size_t kind = 0; kind < OUTPUT_KINDS; kind++)
+        free(options->outputs[kind]);
+    free(options->regions.items);
+    free(options->stop_texts.items);
+    free(options->images.items);
+}
+
+bool options_is_stray_variable(const char *setting)
+{
+    size_t length = strcspn(setting, "=");
+    if (strncmp(setting, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) != 0 || strlen(setting + length) <= 1)
+        return false;
+    for (const struct option_row *row = option_table; row->name; row++)
+        if (is_named(row->variable, setting, length))
+            return false;
+    return true;
+}

@@ -1,0 +1,57 @@
+/* ra8emu's command line and variables, read once. Strings point into the arguments or the environment. */
+#pragma once
+
+#include "emu/ra8/chip.h"
+#include "prof/probe/probes.h"
+
+#include <stdio.h>
+
+enum profile_mode { PROFILE_OFF, PROFILE_FULL, PROFILE_INSN, PROFILE_WALL };
+enum output_kind { OUTPUT_SAVED, OUTPUT_SPEEDSCOPE, OUTPUT_HTML, OUTPUT_KINDS };
+
+typedef ARRAY(const char *) text_list;
+
+/* The `arrival`th time that a location is reached. */
+struct waypoint {
+    char *location;
+    uint64_t arrival;
+    const char *origin; /* the option or variable that gave it */
+};
+
+struct region_option {
+    char *text; /* which `parts` points into */
+    struct probe_region parts;
+};
+
+typedef ARRAY(struct waypoint) waypoint_list;
+typedef ARRAY(struct region_option) region_list;
+
+struct options {
+    text_list images;
+    enum profile_mode mode;
+    waypoint_list stops, starts;
+    text_list stop_texts;
+    region_list regions;
+    uint64_t timeout_ticks; /* of host time; 0 for no limit */
+    uint64_t samples, max_nodes;
+    struct machine_settings machine;
+    struct chip_options chip;
+    const char *board, *semihost_folder, *arguments;
+
+    const char *prefix;
+    char *outputs[OUTPUT_KINDS];
+    const char *idle_option; /* one that was given, but does nothing without a profile */
+    bool no_source, open, quiet, help, version;
+};
+
+/* `options` needs options_free even after a failure. */
+bool options_parse(struct options *options, int count, char **arguments, struct error *error);
+void options_free(struct options *options);
+void options_print_help(FILE *out);
+/* Whether `setting`, as NAME=VALUE, is an RA8_EMU_ variable that nothing reads. */
+bool options_is_stray_variable(const char *setting);
+
+static inline bool options_recording(const struct options *options)
+{
+    return options->mode == PROFILE_FULL || options->mode == PROFILE_INSN;
+}

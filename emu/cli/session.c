@@ -1,0 +1,232 @@
+#include "emu/cli/session.h"
+
+#include "emu/cli/outputs.h"
+#include "support/text.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { REFUSALS_PRINTED = 5, FIRST_PROGRESS_NS = 1000000000, PROGRESS_PERIOD_NS = 250000000 };
+
+uint64_t session_instructions(const struct session *session)
+{
+    uint64_t total = 0;
+    for (unsigned core = 0; core < MACHINE_MAX_CORES && recorder_core(session->recorder, core); core++)
+        total += machine_counters(session->machine, core).instructions;
+    return total;
+}
+
+static void show_progress(struct session *session)
+{
+    uint64_t elapsed = watchdog_elapsed_ns(&session->watchdog);
+    if (elapsed < session->next_progress_ns)
+        return;
+    session->next_progress_ns = elapsed + PROGRESS_PERIOD_NS;
+    uint32_t function = program_span_at(session->program, machine_running_address(session->machine)).function;
+    bool named = function != PROGRAM_NO_FUNCTION;
+    char *text =
+        alloc_printf("[%.0f s] %.3f s of virtual time, %.0f million instructions%s%s", (double)elapsed / 1e9,
+                     (double)machine_scheduler(session->machine)->now / (double)TICKS_PER_SECOND,
+                     (double)session_instructions(session) / 1e6, named ? ", in " : "",
+                     named ? program_function_name(session->program, function) : "");
+    terminal_show_progress(&session->terminal, text);
+    free(text);
+}
+
+static bool must_stop(struct session *session)
+{
+    return watchdog_fired(&session->watchdog) || session->terminal.console_error;
+}
+
+/* The machine's callbacks. */
+
+static bool should_stop(void *host)
+{
+    struct session *session = host;
+    terminal_flush_console(&session->terminal);
+    show_progress(session);
+    return must_stop(session);
+}
+
+static void on_console(void *host, const uint8_t *bytes, size_t size)
+{
+    struct session *session = host;
+    /* One instruction can print megabytes, so the limits cannot wait for should_stop. */
+    if (terminal_write_console(&session->terminal, bytes, size) && must_stop(session))
+        machine_stop(session->machine, STOP_REQUESTED, 0, "");
+    conditions_console(session->conditions, bytes, size);
+}
+
+static uint32_t on_semihost(void *host, unsigned core, uint32_t operation, uint32_t argument)
+{
+    struct session *session = host;
+    return semihosting_call(session->semihosting, core, operation, argument);
+}
+
+static void on_fault(void *host, const struct machine_fault *fault)
+{
+    struct session *session = host;
+    diagnosis_fault(&session->diagnosis, fault);
+}
+
+/* Semihosting's callbacks. */
+
+static void semihost_write(void *host, const uint8_t *bytes, size_t size)
+{
+    struct session *session = host;
+    machine_console(session->machine, bytes, size);
+}
+
+static int semihost_read(void *host)
+{
+    struct session *session = host;
+    int byte = terminal_read(&session->terminal);
+    if (byte < 0 && !session->terminal.input_ended)
+        machine_stop(session->machine, STOP_REQUESTED, 0, "");
+    return byte;
+}
+
+static void semihost_exit(void *host, int status, const char *reason)
+{
+    struct session *session = host;
+    char *text = reason ? alloc_printf("the firmware gave up (%s)", reason)
+                        : alloc_printf("the firmware exited with status %d", status);
+    machine_stop(session->machine, STOP_EXITED, status, text);
+    free(text);
+}
+
+static void semihost_refused(void *host, const char *text)
+{
+    struct session *session = host;
+    if (session->refusals++ < REFUSALS_PRINTED)
+        terminal_say(&session->terminal, "semihosting: %s", text);
+    else if (session->refusals == REFUSALS_PRINTED + 1)
+        terminal_say(&session->terminal, "semihosting: further refusals are not printed");
+}
+
+static bool open_semihosting(struct session *session, struct error *error)
+{
+    const struct options *options = session->options;
+    char *command_line =
+        alloc_printf("%s%s%s", text_base_name(options->images.items[0]), options->arguments ? " " : "",
+                     options->arguments ? options->arguments : "");
+    struct semihosting_host host = {session, semihost_write, semihost_read, semihost_exit, semihost_refused};
+    struct semihosting_settings settings = {options->semihost_folder, command_line};
+    session->semihosting = semihosting_open(machine_bus(session->machine),
+                                            machine_scheduler(session->machine), &host, &settings, error);
+    free(command_line);
+    return session->semihosting != NULL;
+}
+
+static bool open_machine(struct session *session, struct error *error)
+{
+    const struct options *options = session->options;
+    if (options->board && !(session->board = board_read(options->board, error)))
+        return false;
+    struct machine_host host = {session, on_console, on_semihost, on_fault, should_stop};
+    session->machine = machine_open(session->program, &options->machine, &host);
+    session->chip = chip_open(session->machine, session->program, session->board, &options->chip, error);
+    return session->chip && open_semihosting(session, error);
+}
+
+static bool open_probes(struct session *session, struct error *error)
+{
+    const region_list *given = &session->options->regions;
+    ARRAY(struct probe_region) regions = {0};
+    for (size_t i = 0; session->board && i < session->board->regions.count; i++) {
+        const struct board_region *region = &session->board->regions.items[i];
+        *ARRAY_PUSH(regions) = (struct probe_region){region->name, region->start, region->end};
+    }
+    for (size_t i = 0; i < given->count; i++)
+        *ARRAY_PUSH(regions) = given->items[i].parts;
+    session->probes = probes_open(session->recorder, session->program, regions.items, regions.count, error);
+    free(regions.items);
+    return session->probes != NULL;
+}
+
+static bool open_recorder(struct session *session, struct error *error)
+{
+    const struct options *options = session->options;
+    struct recorder_settings settings = {
+        .max_samples = options->samples,
+        .max_nodes = options->max_nodes,
+        .paused = !options_recording(options) || options->starts.count,
+    };
+    session->target = machine_recorder_target(session->machine);
+    session->recorder = recorder_open(session->program, &session->target, &settings);
+    machine_attach_recorder(session->machine, session->recorder);
+    session->diagnosis = (struct diagnosis){
+        .program = session->program, .recorder = session->recorder, .terminal = &session->terminal};
+    if (!options_recording(options))
+        return true;
+
+    const struct board *board = session->board;
+    if (board)
+        recorder_set_voltage(session->recorder, board->millivolts);
+    for (enum power_mode mode = 0; board && mode < COUNT_OF(board->currents); mode++)
+        if (board->currents[mode].given)
+            recorder_set_current(session->recorder, mode, board->currents[mode].nanoamps,
+                                 board->currents[mode].nanoamps_per_mhz);
+    return open_probes(session, error);
+}
+
+bool session_open(struct session *session, const struct options *options, struct error *error)
+{
+    const char *terminal_type = getenv("TERM");
+    bool shows_progress =
+        !options->quiet && isatty(STDERR_FILENO) && terminal_type && strcmp(terminal_type, "dumb") != 0;
+    *session = (struct session){.options = options,
+                                .next_progress_ns = shows_progress ? FIRST_PROGRESS_NS : UINT64_MAX};
+    terminal_init(&session->terminal, &session->watchdog);
+
+    session->program = program_open(options->images.items, options->images.count, error);
+    if (!session->program)
+        return false;
+    session_print_warnings(session);
+    if (options_recording(options) && !outputs_check(options, session->program, error))
+        return false;
+    if (!open_machine(session, error) || !open_recorder(session, error))
+        return false;
+    session->conditions = conditions_open(options, session->program, session->machine, error);
+    if (!session->conditions)
+        return false;
+    if (options->mode == PROFILE_WALL)
+        session->wall = wall_start(session->machine, session->program, error);
+    return options->mode != PROFILE_WALL || session->wall;
+}
+
+const struct machine_stop *session_run(struct session *session)
+{
+    watchdog_start(&session->watchdog, ticks_to_ns(session->options->timeout_ticks));
+    const struct machine_stop *stop = machine_run(session->machine, program_vector_table(session->program));
+    if (session->wall)
+        wall_stop(session->wall);
+    return stop;
+}
+
+void session_print_warnings(struct session *session)
+{
+    size_t count = 0;
+    const char *const *warnings = program_warnings(session->program, &count);
+    for (; session->warnings_printed < count; session->warnings_printed++)
+        terminal_say(&session->terminal, "warning: %s", warnings[session->warnings_printed]);
+}
+
+void session_close(struct session *session)
+{
+    wall_close(session->wall);
+    conditions_close(session->conditions);
+    semihosting_close(session->semihosting);
+    if (session->probes)
+        probes_close(session->probes);
+    if (session->recorder)
+        recorder_close(session->recorder);
+    if (session->chip)
+        chip_close(session->chip);
+    if (session->machine)
+        machine_close(session->machine);
+    if (session->board)
+        board_free(session->board);
+    if (session->program)
+        program_close(session->program);
+}

@@ -1,0 +1,38 @@
+/* One run of ra8emu: the machine with all that is attached to it. */
+#pragma once
+
+#include "emu/cli/conditions.h"
+#include "emu/cli/diagnosis.h"
+#include "emu/cli/wall.h"
+#include "emu/system/semihosting.h"
+
+struct session {
+    const struct options *options;
+    struct program *program;
+    struct board *board;
+    struct machine *machine;
+    struct chip *chip;
+    struct semihosting *semihosting;
+    struct conditions *conditions;
+    struct recorder_target target;
+    struct recorder *recorder; /* without a profile it stays paused, and only tracks stacks for backtraces */
+    struct probes *probes;
+    struct wall_sampler *wall;
+
+    struct watchdog watchdog;
+    struct terminal terminal;
+    struct diagnosis diagnosis;
+    size_t warnings_printed;
+    uint64_t refusals;
+    uint64_t next_progress_ns; /* UINT64_MAX where there is no terminal to show it on */
+};
+
+/* Finds whatever is wrong with the input before the run. The session needs closing even after a failure. */
+bool session_open(struct session *session, const struct options *options, struct error *error);
+void session_close(struct session *session);
+/* Leaves the watchdog on, so that no signal can lose the profile. */
+const struct machine_stop *session_run(struct session *session);
+/* Those that have not been printed yet. */
+void session_print_warnings(struct session *session);
+/* Of all cores. */
+uint64_t session_instructions(const struct session *session);

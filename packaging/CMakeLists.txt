@@ -1,0 +1,35 @@
+# What is installed beside the two programs, and the packages.
+
+# Makes and installs a program's man page and its completion.
+function(ra8_manual program other summary)
+  install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
+  if(CMAKE_CROSSCOMPILING OR NOT TARGET ${program})
+    return()
+  endif()
+  add_custom_command(OUTPUT ${program}.1
+    COMMAND ${program} --help > ${program}.txt
+    COMMAND awk -v name=${program} -v other=${other} -v version=${PROJECT_VERSION} -v "summary=${summary}"
+            -f ${CMAKE_CURRENT_SOURCE_DIR}/help-to-man.awk ${program}.txt > ${program}.1
+    DEPENDS ${program} help-to-man.awk VERBATIM)
+  target_sources(manuals PRIVATE ${program}.1)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endfunction()
+
+add_custom_target(manuals ALL)
+ra8_manual(ra8emu ra8prof "run and profile Renesas RA8 firmware")
+ra8_manual(ra8prof ra8emu "answer questions about a profile that ra8emu saved")
+
+install(FILES ../README.md TYPE DOC)
+install(DIRECTORY ../docs ../firmware-samples TYPE DOC)
+install(DIRECTORY ../include/ TYPE INCLUDE)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The ra8emu project" CACHE STRING "The .deb's Maintainer field")
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Runs an unmodified ELF image, and writes an exact profile, a flamechart\nand a boot timeline.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS xdg-utils)
+include(CPack)
