@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #define PROFILE_NONE UINT32_MAX
+#define PROFILE_MAX_CORES 2
 
 enum metric { METRIC_INSTRUCTIONS, METRIC_CYCLES, METRIC_TIME, METRIC_COUNT };
 
@@ -117,6 +118,7 @@ struct profile_phase {
     union cost cost;
     struct idle idle;
     bool finished;
+    bool partial; /* some of the calls that it made have no phase: they are too deep or too many */
 };
 
 /* An inlined call; `parent` is the inlined call that holds it. */

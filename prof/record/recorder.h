@@ -45,6 +45,8 @@ void recorder_start(struct recorder *recorder);
 /* Cores are numbered in the order added. The core's time starts at `ticks`; recorder_reset follows. */
 struct core_recorder *recorder_add_core(struct recorder *recorder, const struct core_counters *counters,
                                         uint64_t ticks, uint64_t hz);
+/* NULL for a core that has not been added. */
+struct core_recorder *recorder_core(const struct recorder *recorder, unsigned core);
 
 /* Control flow. These are the hot path. */
 
@@ -110,8 +112,8 @@ bool recorder_repeat_pass(struct core_recorder *core, uint64_t times);
 /* Power. The supply current of the whole chip, by the mode that its first core is in. Set before the run. */
 
 void recorder_set_voltage(struct recorder *recorder, uint32_t millivolts);
-/* `hz` is the clock that the figure holds for, or 0 for any clock that has no figure of its own. */
-void recorder_set_current(struct recorder *recorder, enum power_mode mode, uint64_t hz, int64_t nanoamps);
+void recorder_set_current(struct recorder *recorder, enum power_mode mode, uint64_t nanoamps,
+                          uint64_t nanoamps_per_mhz);
 
 /* The rest. */
 

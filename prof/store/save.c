@@ -1,0 +1,136 @@
+#include "prof/store/database.h"
+#include "prof/store/schema.h"
+#include "support/output.h"
+
+#include <string.h>
+
+/* Running a statement costs about as much as a row, so a long table is written many rows at a time. */
+enum { BATCH_ROWS = 16, BATCH_WORTHWHILE = 256 };
+
+static int create_table(sqlite3 *database, const struct table *table)
+{
+    sqlite3_str *text = sqlite3_str_new(database);
+    sqlite3_str_appendf(text, "CREATE TABLE %s (id INTEGER PRIMARY KEY", table->name);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+        sqlite3_str_appendf(text, ", %s %s", column->name, column->type == COLUMN_TEXT ? "TEXT" : "INTEGER");
+        if (column->type == COLUMN_ROW || column->type == COLUMN_ROW_OR_NONE)
+            sqlite3_str_appendf(text, " REFERENCES %s", schema_tables[column->bound].name);
+    }
+    sqlite3_str_appendall(text, ")");
+    sqlite3_stmt *statement = NULL;
+    int status = database_prepare(database, text, &statement);
+    if (status != SQLITE_OK)
+        return status;
+    sqlite3_step(statement);
+    return sqlite3_finalize(statement);
+}
+
+static int bind_column(sqlite3_stmt *statement, int place, const struct column *column, const char *row)
+{
+    const void *field = row + column->offset;
+    switch (column->type) {
+    case COLUMN_TEXT: {
+        const char *text = *(const char *const *)field;
+        return sqlite3_bind_text(statement, place, text ? text : "", -1, SQLITE_STATIC);
+    }
+    case COLUMN_BOOL:
+        return sqlite3_bind_int(statement, place, *(const bool *)field);
+    case COLUMN_I32:
+        return sqlite3_bind_int(statement, place, *(const int32_t *)field);
+    case COLUMN_64:
+        return sqlite3_bind_int64(statement, place, *(const int64_t *)field);
+    default:
+        if (column->type == COLUMN_ROW_OR_NONE && *(const uint32_t *)field == PROFILE_NONE)
+            return sqlite3_bind_null(statement, place);
+        return sqlite3_bind_int64(statement, place, *(const uint32_t *)field);
+    }
+}
+
+/* A sparse table has only 64-bit columns. */
+static bool is_left_out(const struct table *table, const char *row)
+{
+    if (table->shape != SHAPE_SPARSE)
+        return false;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (*(const uint64_t *)(const void *)(row + table->columns[i].offset))
+            return false;
+    return true;
+}
+
+/* Writes rows `first` up to `end`, which are a whole number of batches. */
+static int insert_rows(sqlite3 *database, const struct table *table, const char *rows, size_t first,
+                       size_t end, size_t batch)
+{
+    if (first == end)
+        return SQLITE_OK;
+    sqlite3_str *text = sqlite3_str_new(database);
+    sqlite3_str_appendf(text, "INSERT OR FAIL INTO %s VALUES ", table->name);
+    for (size_t row = 0; row < batch; row++) {
+        sqlite3_str_appendall(text, row ? ",(?" : "(?");
+        for (size_t i = 0; i < table->column_count; i++)
+            sqlite3_str_appendall(text, ",?");
+        sqlite3_str_appendall(text, ")");
+    }
+    sqlite3_stmt *statement = NULL;
+    int status = database_prepare(database, text, &statement), place = 0;
+    for (size_t id = first; id < end && status == SQLITE_OK; id++) {
+        const char *row = rows + id * table->row_size;
+        if (is_left_out(table, row))
+            continue;
+        status = sqlite3_bind_int64(statement, ++place, (int64_t)id);
+        for (size_t i = 0; i < table->column_count && status == SQLITE_OK; i++)
+            status = bind_column(statement, ++place, &table->columns[i], row);
+        if (status == SQLITE_OK && place == sqlite3_bind_parameter_count(statement)) {
+            sqlite3_step(statement);
+            status = sqlite3_reset(statement);
+            place = 0;
+        }
+    }
+    sqlite3_finalize(statement);
+    return status;
+}
+
+static int write_table(sqlite3 *database, const struct profile *profile, const struct table *table)
+{
+    struct rows rows = schema_rows(profile, table);
+    bool in_batches = table->shape == SHAPE_ARRAY && rows.count >= BATCH_WORTHWHILE;
+    size_t batched = in_batches ? rows.count - rows.count % BATCH_ROWS : 0;
+    int status = create_table(database, table);
+    if (status == SQLITE_OK)
+        status = insert_rows(database, table, rows.items, 0, batched, BATCH_ROWS);
+    if (status == SQLITE_OK)
+        status = insert_rows(database, table, rows.items, batched, rows.count, 1);
+    return status;
+}
+
+static int write_profile(sqlite3 *database, const struct profile *profile)
+{
+    /* The draft is thrown away on any failure, so it needs no journal. */
+    char *start =
+        alloc_printf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64; BEGIN;"
+                     "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                     APPLICATION_ID, STORE_VERSION);
+    int status = sqlite3_exec(database, start, NULL, NULL, NULL);
+    free(start);
+    for (size_t i = 0; i < TABLE_COUNT && status == SQLITE_OK; i++)
+        status = write_table(database, profile, &schema_tables[i]);
+    return status == SQLITE_OK ? sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) : status;
+}
+
+bool store_save(const struct profile *profile, const char *path, struct error *error)
+{
+    struct output output;
+    if (!output_open_draft(&output, path, error))
+        return false;
+    sqlite3 *database = NULL;
+    int status = database_open(output.draft, SQLITE_OPEN_READWRITE, &database);
+    if (status == SQLITE_OK)
+        status = write_profile(database, profile);
+    int cause = sqlite3_system_errno(database);
+    sqlite3_close(database);
+    if (status == SQLITE_OK)
+        return output_commit(&output, error);
+    output_abandon(&output);
+    return error_set(error, "cannot write %s: %s", path, cause ? strerror(cause) : sqlite3_errstr(status));
+}

@@ -1,0 +1,205 @@
+#include "prof/store/schema.h"
+
+#include <string.h>
+
+/* Each macro describes members of `struct ROW`. A column is named as its member, unless that is an SQL word.
+ */
+#define COLUMN(name, member, type, bound) {name, offsetof(struct ROW, member), type, bound}
+#define TEXT(member) COLUMN(#member, member, COLUMN_TEXT, 0)
+#define BOOL(member) COLUMN(#member, member, COLUMN_BOOL, 0)
+#define U32(member) COLUMN(#member, member, COLUMN_U32, 0)
+#define WIDE_AS(name, member) COLUMN(name, member, COLUMN_64, 0)
+#define WIDE(member) WIDE_AS(#member, member)
+#define ENUM(member, last) COLUMN(#member, member, COLUMN_ENUM, last)
+#define ROW_OF(member, table) COLUMN(#member, member, COLUMN_ROW, table)
+#define MAYBE(member, table) COLUMN(#member, member, COLUMN_ROW_OR_NONE, table)
+#define PLACE MAYBE(file, TABLE_FILES), U32(line)
+#define PART(prefix, member, part) WIDE_AS(prefix #part, member.part)
+#define COST(prefix, member)                                                                                 \
+    PART(prefix, member, instructions), PART(prefix, member, cycles), PART(prefix, member, ticks)
+#define IDLE(member) PART("", member, wait_ticks), PART("", member, sleep_ticks)
+#define SPREAD(prefix, member)                                                                               \
+    PART(prefix, member, count), PART(prefix, member, sum), PART(prefix, member, min),                       \
+        PART(prefix, member, p99), PART(prefix, member, max), PART(prefix, member, max_at)
+#define SPREADS(member)                                                                                      \
+    SPREAD("instructions_", member[METRIC_INSTRUCTIONS]), SPREAD("cycles_", member[METRIC_CYCLES]),          \
+        SPREAD("ticks_", member[METRIC_TIME])
+
+#define ROW profile_run
+static const struct column run[] = {TEXT(tool_version),
+                                    TEXT(mode),
+                                    TEXT(device),
+                                    TEXT(stop_reason),
+                                    COLUMN("exit_status", exit_status, COLUMN_I32, 0),
+                                    COST("", total),
+                                    IDLE(idle),
+                                    WIDE(start_ticks),
+                                    ENUM(core_count, PROFILE_MAX_CORES),
+                                    BOOL(samples_exact),
+                                    BOOL(tree_capped),
+                                    BOOL(phases_capped),
+                                    U32(battery_millivolts)};
+#undef ROW
+#define ROW profile_image
+static const struct column images[] = {TEXT(path), WIDE(modified), BOOL(has_fpu)};
+#undef ROW
+#define ROW profile_file
+static const struct column files[] = {TEXT(path), TEXT(library), TEXT(producer)};
+#undef ROW
+#define ROW profile_function
+static const struct column functions[] = {TEXT(name),
+                                          TEXT(symbol),
+                                          TEXT(library),
+                                          U32(address),
+                                          U32(size),
+                                          MAYBE(image, TABLE_IMAGES),
+                                          PLACE,
+                                          WIDE(calls),
+                                          COST("self_", self),
+                                          COST("inclusive_", inclusive),
+                                          IDLE(self_idle)};
+static const struct column per_call[] = {SPREADS(per_call)};
+#undef ROW
+#define ROW profile_track
+static const struct column tracks[] = {TEXT(name),
+                                       TEXT(event),
+                                       ENUM(kind, TRACK_EXCEPTION),
+                                       U32(core),
+                                       U32(exception),
+                                       ROW_OF(root, TABLE_NODES),
+                                       BOOL(idle_thread),
+                                       COST("", cost),
+                                       IDLE(idle),
+                                       WIDE(activations),
+                                       SPREAD("run_", run),
+                                       SPREAD("latency_", latency),
+                                       U32(max_nesting),
+                                       U32(stack_top),
+                                       U32(stack_lowest),
+                                       U32(stack_limit),
+                                       MAYBE(stack_node, TABLE_NODES)};
+#undef ROW
+#define ROW profile_node
+static const struct column nodes[] = {MAYBE(parent, TABLE_NODES),  MAYBE(function, TABLE_FUNCTIONS),
+                                      ROW_OF(track, TABLE_TRACKS), WIDE(calls),
+                                      COST("self_", self),         IDLE(self_idle)};
+#undef ROW
+#define ROW profile_sample
+static const struct column samples[] = {ROW_OF(node, TABLE_NODES), WIDE(start_ticks), COST("", weight),
+                                        IDLE(idle)};
+#undef ROW
+#define ROW profile_phase
+static const struct column phases[] = {MAYBE(parent, TABLE_PHASES),
+                                       ROW_OF(function, TABLE_FUNCTIONS),
+                                       WIDE(calls),
+                                       WIDE(start_ticks),
+                                       COST("", cost),
+                                       IDLE(idle),
+                                       BOOL(finished),
+                                       BOOL(partial)};
+#undef ROW
+#define ROW profile_inline
+static const struct column inlines[] = {
+    TEXT(name), MAYBE(parent, TABLE_INLINES),  MAYBE(function, TABLE_FUNCTIONS),
+    PLACE,      MAYBE(call_file, TABLE_FILES), U32(call_line)};
+#undef ROW
+#define ROW profile_instruction
+static const struct column instructions[] = {
+    U32(address),  MAYBE(function, TABLE_FUNCTIONS), MAYBE(inlined, TABLE_INLINES), PLACE, TEXT(text),
+    COST("", cost)};
+#undef ROW
+#define ROW profile_line
+static const struct column lines[] = {ROW_OF(file, TABLE_FILES), U32(line), WIDE(runs), COST("", cost)};
+#undef ROW
+#define ROW profile_wait
+static const struct column waits[] = {ENUM(kind, WAIT_SLEEP),
+                                      U32(address),
+                                      MAYBE(function, TABLE_FUNCTIONS),
+                                      PLACE,
+                                      ROW_OF(track, TABLE_TRACKS),
+                                      U32(watched),
+                                      TEXT(watched_name),
+                                      WIDE(episodes),
+                                      WIDE(longest_ticks),
+                                      COST("", cost)};
+#undef ROW
+#define ROW profile_masked_span
+static const struct column masked_spans[] = {ROW_OF(node, TABLE_NODES), U32(address),      PLACE,
+                                             U32(base_priority),        WIDE(start_ticks), WIDE(ticks)};
+#undef ROW
+#define ROW profile_heap
+static const struct column heaps[] = {TEXT(name),     WIDE(allocations), WIDE(frees),
+                                      WIDE(failures), WIDE(bytes),       WIDE(peak_bytes),
+                                      WIDE(peak_at),  WIDE(live_blocks), WIDE(live_bytes)};
+#undef ROW
+#define ROW profile_heap_site
+static const struct column heap_sites[] = {ROW_OF(heap, TABLE_HEAPS),
+                                           MAYBE(function, TABLE_FUNCTIONS),
+                                           U32(address),
+                                           PLACE,
+                                           WIDE(allocations),
+                                           WIDE(frees),
+                                           WIDE(bytes),
+                                           WIDE(peak_bytes),
+                                           WIDE(live_blocks),
+                                           WIDE(live_bytes)};
+#undef ROW
+#define ROW profile_region
+static const struct column regions[] = {TEXT(name), MAYBE(parent, TABLE_REGIONS), PLACE, SPREADS(per_span)};
+#undef ROW
+#define ROW profile_power_state
+static const struct column power_states[] = {U32(core), ENUM(mode, POWER_DEEP_STANDBY), WIDE(hz), WIDE(ticks),
+                                             WIDE(nanoamps)};
+#undef ROW
+#define ROW profile_point
+static const struct column points[] = {ENUM(kind, SERIES_CHARGE_NC), U32(owner), WIDE(ticks), WIDE(value)};
+#undef ROW
+#define ROW profile_marker
+static const struct column markers[] = {ENUM(kind, MARKER_FAULT), WIDE(start_ticks), WIDE(ticks), TEXT(text)};
+#undef ROW
+#define ROW profile_note
+static const struct column notes[] = {TEXT(topic), TEXT(text)};
+#undef ROW
+
+#define TABLE_IN(member, name, shape, part)                                                                  \
+    {#name,                                                                                                  \
+     shape,                                                                                                  \
+     part,                                                                                                   \
+     offsetof(struct profile, member),                                                                       \
+     sizeof *((struct profile *)0)->member.items,                                                            \
+     name,                                                                                                   \
+     COUNT_OF(name)}
+#define TABLE(name, part) TABLE_IN(name, name, SHAPE_ARRAY, part)
+
+const struct table schema_tables[TABLE_COUNT] = {
+    [TABLE_RUN] = {"run", SHAPE_SINGLE, 0, offsetof(struct profile, run), sizeof(struct profile_run), run,
+                   COUNT_OF(run)},
+    [TABLE_IMAGES] = TABLE(images, 0),
+    [TABLE_FILES] = TABLE(files, 0),
+    [TABLE_FUNCTIONS] = TABLE(functions, 0),
+    [TABLE_PER_CALL] = TABLE_IN(functions, per_call, SHAPE_SPARSE, STORE_PER_CALL),
+    [TABLE_TRACKS] = TABLE(tracks, 0),
+    [TABLE_NODES] = TABLE(nodes, 0),
+    [TABLE_SAMPLES] = TABLE(samples, STORE_SAMPLES),
+    [TABLE_PHASES] = TABLE(phases, 0),
+    [TABLE_INLINES] = TABLE(inlines, STORE_INSTRUCTIONS),
+    [TABLE_INSTRUCTIONS] = TABLE(instructions, STORE_INSTRUCTIONS),
+    [TABLE_LINES] = TABLE(lines, STORE_LINES),
+    [TABLE_WAITS] = TABLE(waits, 0),
+    [TABLE_MASKED_SPANS] = TABLE(masked_spans, 0),
+    [TABLE_HEAPS] = TABLE(heaps, 0),
+    [TABLE_HEAP_SITES] = TABLE(heap_sites, 0),
+    [TABLE_REGIONS] = TABLE(regions, 0),
+    [TABLE_POWER_STATES] = TABLE(power_states, 0),
+    [TABLE_POINTS] = TABLE(points, STORE_POINTS),
+    [TABLE_MARKERS] = TABLE(markers, 0),
+    [TABLE_NOTES] = TABLE(notes, 0),
+};
+
+struct rows schema_rows(const struct profile *profile, const struct table *table)
+{
+    struct rows rows = {(char *)profile + table->offset, 1, 1};
+    if (table->shape != SHAPE_SINGLE)
+        memcpy(&rows, (const char *)profile + table->offset, sizeof rows);
+    return rows;
+}

@@ -1,0 +1,76 @@
+/* The one description of the saved profile, from which it is created, written, read and checked. */
+#pragma once
+
+#include "prof/store/store.h"
+
+enum { APPLICATION_ID = 0x52413850 }; /* "RA8P" */
+
+enum table_id {
+    TABLE_RUN,
+    TABLE_IMAGES,
+    TABLE_FILES,
+    TABLE_FUNCTIONS,
+    TABLE_PER_CALL,
+    TABLE_TRACKS,
+    TABLE_NODES,
+    TABLE_SAMPLES,
+    TABLE_PHASES,
+    TABLE_INLINES,
+    TABLE_INSTRUCTIONS,
+    TABLE_LINES,
+    TABLE_WAITS,
+    TABLE_MASKED_SPANS,
+    TABLE_HEAPS,
+    TABLE_HEAP_SITES,
+    TABLE_REGIONS,
+    TABLE_POWER_STATES,
+    TABLE_POINTS,
+    TABLE_MARKERS,
+    TABLE_NOTES,
+    TABLE_COUNT
+};
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_BOOL,
+    COLUMN_I32,
+    COLUMN_U32,
+    COLUMN_64,
+    COLUMN_ENUM,        /* `bound` is the last value */
+    COLUMN_ROW,         /* `bound` is the table */
+    COLUMN_ROW_OR_NONE, /* the same, with NULL for PROFILE_NONE */
+};
+
+struct column {
+    const char *name;
+    size_t offset;
+    enum column_type type;
+    uint32_t bound;
+};
+
+enum table_shape {
+    SHAPE_ARRAY,
+    SHAPE_SINGLE,
+    SHAPE_SPARSE, /* more columns for an earlier table's rows; a row of zeros is left out */
+};
+
+struct table {
+    const char *name;
+    enum table_shape shape;
+    unsigned part; /* an `enum store_part`, or 0 */
+    size_t offset, row_size;
+    const struct column *columns;
+    size_t column_count;
+};
+
+extern const struct table schema_tables[TABLE_COUNT];
+
+/* The layout of every ARRAY. */
+struct rows {
+    char *items;
+    size_t count, capacity;
+};
+
+struct rows schema_rows(const struct profile *profile, const struct table *table);
+/* Checks what profile.h promises about indices and order. */
+bool schema_check(const struct profile *profile, struct error *error);
