@@ -12,7 +12,8 @@ struct address_cost {
 /* Any callback may be NULL. */
 struct recorder_observer {
     void *data;
-    /* Thread mode goes on in another track, which is now the running one. It is new if `first`. */
+    /* Thread mode goes on in another track, which is now the running one. It is new if `first`. This is
+     * also called when PendSV returns to the thread that it interrupted. */
     void (*switched)(void *data, unsigned core, uint32_t track, bool first);
     /* A core was reset, at power-on too. */
     void (*reset)(void *data, unsigned core);
@@ -63,6 +64,8 @@ void recorder_on_return(struct recorder *recorder, unsigned core,
 void recorder_name_track(struct recorder *recorder, uint32_t track, const char *name, bool idle_thread);
 /* The stack is from `limit` up to `top`. Either may be 0 for unknown. */
 void recorder_set_stack(struct recorder *recorder, uint32_t track, uint32_t limit, uint32_t top);
+/* The thread's stack is in use down to `address`, as when a kernel has saved registers below its SP. */
+void recorder_stack_reached(struct recorder *recorder, uint32_t track, uint32_t address);
 /* The thread was deleted: once it has been switched out, whatever runs on its stack is a new thread. */
 void recorder_retire_track(struct recorder *recorder, uint32_t track);
 

@@ -1,0 +1,231 @@
+/* The quick path for calls, tail calls and returns. A call finds its node in a cache of edges. A return adds
+ * one to a cached tally of the calls of its node that cost just the same, so the tree and the histograms are
+ * touched only when a tally is evicted. */
+#include "prof/record/state.h"
+
+#define OUT_OF_LINE __attribute__((noinline))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum { QUICK_CHAIN = 8 };
+
+static inline size_t spread_over(uint64_t key, unsigned bits)
+{
+    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+}
+
+static inline struct edge *edge_for(struct core_recorder *core, uint64_t origin, uint32_t target)
+{
+    return &core->edges[spread_over(origin + (uint64_t)target * 8191, EDGE_BITS)];
+}
+
+static inline void push(struct core_recorder *core, uint32_t node, uint32_t symbol, uint32_t return_address,
+                        uint32_t sp, unsigned flags)
+{
+    struct frame *frame = ++core->top;
+    frame->entry.instructions = core->counters->instructions;
+    frame->entry.cycles = core->counters->cycles;
+    frame->return_address = return_address;
+    frame->sp = sp;
+    frame->node = node;
+    frame->flags = flags;
+    frame->symbol = symbol;
+}
+
+static void add_calls(struct core_recorder *core, uint32_t node, uint64_t instructions, uint64_t cycles,
+                      uint64_t began, uint64_t times)
+{
+    struct ended_call call = {.node = node,
+                              .counted = true,
+                              .measured = true,
+                              .cost.by = {instructions, cycles, cycles * core->period},
+                              .began_at = began};
+    tree_add_calls(core->recorder, &call, times);
+}
+
+static void empty_tally(struct core_recorder *core, size_t slot)
+{
+    const uint64_t mask = (UINT64_C(1) << QUICK_COST_BITS) - 1;
+    struct tally *tally = &core->tallies[slot];
+    add_calls(core, (uint32_t)(tally->key >> 2 * QUICK_COST_BITS), tally->key >> QUICK_COST_BITS & mask,
+              tally->key & mask, core->tally_began[slot], tally->count);
+    *tally = (struct tally){0};
+}
+
+void calls_flush(struct core_recorder *core)
+{
+    while (core->used_tally_count)
+        empty_tally(core, core->used_tallies[--core->used_tally_count]);
+}
+
+/* A key has two places, so that two hot tallies that collide do not keep evicting each other. */
+static OUT_OF_LINE void tally_elsewhere(struct core_recorder *core, const struct frame *frame, uint64_t key)
+{
+    uint64_t instructions = core->counters->instructions - frame->entry.instructions;
+    uint64_t cycles = core->counters->cycles - frame->entry.cycles;
+    uint64_t began = core->tick_offset + frame->entry.cycles * core->period;
+    if ((instructions | cycles) >> QUICK_COST_BITS) {
+        add_calls(core, frame->node, instructions, cycles, began, 1);
+        return;
+    }
+    size_t slot = spread_over(key, TALLY_BITS), other = slot ^ 1;
+    if (core->tallies[other].key == key) {
+        core->tallies[other].count++;
+        return;
+    }
+    if (core->tallies[other].count < core->tallies[slot].count)
+        slot = other;
+    if (core->tallies[slot].count)
+        empty_tally(core, slot);
+    else
+        core->used_tallies[core->used_tally_count++] = (uint16_t)slot;
+    core->tallies[slot] = (struct tally){key, 1};
+    core->tally_began[slot] = began;
+}
+
+/* Node 0 is a root, which is never called, so no key is that of an empty tally. */
+static inline void tally_call(struct core_recorder *core, const struct frame *frame)
+{
+    uint64_t instructions = core->counters->instructions - frame->entry.instructions;
+    uint64_t cycles = core->counters->cycles - frame->entry.cycles;
+    uint64_t key = ((uint64_t)frame->node << QUICK_COST_BITS | instructions) << QUICK_COST_BITS | cycles;
+    struct tally *tally = &core->tallies[spread_over(key, TALLY_BITS)];
+    if (UNLIKELY(tally->key != key || (instructions | cycles) >> QUICK_COST_BITS))
+        tally_elsewhere(core, frame, key);
+    else
+        tally->count++;
+}
+
+/* Attends to whatever is due. Returns whether the quick path may go on. */
+static inline bool stays_quick(struct core_recorder *core)
+{
+    if (core->counters->instructions < core->due)
+        return true;
+    if (core_is_watchful(core))
+        return false;
+    core_attend(core);
+    return true;
+}
+
+/* Pushes a quick frame, unless the call needs the general path. `site` is NO_RETURN for a tail call. */
+static bool push_quickly(struct core_recorder *core, struct landing to, uint32_t site,
+                         uint32_t return_address, uint32_t sp)
+{
+    if (core->top == core->last && !frames_reserve(core))
+        return false;
+    uint64_t origin = pair_key(core->top->node, site);
+    struct edge *edge = edge_for(core, origin, to.address);
+    if (edge->origin != origin || edge->target != to.address) {
+        uint32_t node = tree_enter(core->running, core->top, function_entered(core->recorder, to), site);
+        if (node >> QUICK_NODE_BITS || node_at(core->recorder, node)->kind != NODE_CALL)
+            return false;
+        *edge = (struct edge){origin, to.address, node};
+    }
+    push(core, edge->node, to.function, return_address, sp, site == NO_RETURN ? FRAME_TAIL : 0);
+    return true;
+}
+
+static OUT_OF_LINE void call_slowly(struct core_recorder *core, struct landing to, uint32_t return_address,
+                                    uint32_t sp)
+{
+    if (to.function == core->top->symbol && to.function != PROGRAM_NO_FUNCTION &&
+        !function_starts_at(core->recorder, to))
+        return;
+    if (stays_quick(core) && push_quickly(core, to, return_address, return_address, sp))
+        return;
+    core_catch_up(core);
+    if (core->running->move.pending)
+        threads_resolve_move(core, TRANSFER_CALL, to, sp);
+    frames_push(core, to, return_address, sp, 0);
+}
+
+void recorder_call(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp)
+{
+    uint64_t origin = pair_key(core->top->node, return_address);
+    const struct edge *edge = edge_for(core, origin, to.address);
+    if (UNLIKELY(edge->origin != origin || edge->target != to.address || core->top == core->last ||
+                 core->counters->instructions >= core->due))
+        call_slowly(core, to, return_address, sp);
+    else
+        push(core, edge->node, to.function, return_address, sp, 0);
+}
+
+static OUT_OF_LINE void follow_slowly(struct core_recorder *core, enum transfer transfer, struct landing to,
+                                      uint32_t sp)
+{
+    core_catch_up(core);
+    bool moved = core->running->move.pending;
+    if (!moved || !threads_resolve_move(core, transfer, to, sp))
+        unwind_follow(core, transfer, to, sp, moved);
+}
+
+/* Ends a chain of quick frames, if this is its return. */
+static inline bool return_from_chain(struct core_recorder *core, struct landing to, uint32_t sp)
+{
+    struct frame *first = core->top;
+    while (first->flags == FRAME_TAIL)
+        first--;
+    if (first->flags || first->return_address != to.address || first->sp != sp ||
+        first[-1].symbol != to.function)
+        return false;
+    while (core->top >= first)
+        tally_call(core, core->top--);
+    return true;
+}
+
+static OUT_OF_LINE void return_slowly(struct core_recorder *core, struct landing to, uint32_t sp)
+{
+    if (!stays_quick(core) || !return_from_chain(core, to, sp))
+        follow_slowly(core, TRANSFER_RETURN, to, sp);
+}
+
+void recorder_return(struct core_recorder *core, struct landing to, uint32_t sp)
+{
+    struct frame *frame = core->top;
+    if (UNLIKELY(frame->flags || frame->return_address != to.address || frame->sp != sp ||
+                 frame[-1].symbol != to.function || core->counters->instructions >= core->due)) {
+        return_slowly(core, to, sp);
+        return;
+    }
+    core->top = frame - 1;
+    tally_call(core, frame);
+}
+
+/* Whether this is a plain tail call: to the start of a function that is not in the short chain so far. */
+static inline bool extends_chain(const struct core_recorder *core, struct landing to)
+{
+    const struct frame *frame = core->top;
+    for (unsigned length = 0; length < QUICK_CHAIN && frame->symbol != to.function; length++, frame--)
+        if (!(frame->flags & FRAME_TAIL))
+            return to.function != PROGRAM_NO_FUNCTION;
+    return false;
+}
+
+static OUT_OF_LINE void jump_away(struct core_recorder *core, struct landing to, uint32_t sp, bool indirect)
+{
+    if (stays_quick(core)) {
+        const struct frame *top = core->top;
+        if (to.address == top->return_address) {
+            if (return_from_chain(core, to, sp))
+                return;
+        } else if (extends_chain(core, to)) {
+            uint64_t origin = pair_key(top->node, NO_RETURN);
+            const struct edge *edge = edge_for(core, origin, to.address);
+            bool starts = (edge->origin == origin && edge->target == to.address) ||
+                          function_starts_at(core->recorder, to);
+            if (starts && push_quickly(core, to, NO_RETURN, top->return_address, top->sp))
+                return;
+        }
+    }
+    follow_slowly(core, indirect ? TRANSFER_INDIRECT : TRANSFER_DIRECT, to, sp);
+}
+
+void recorder_jump(struct core_recorder *core, struct landing to, uint32_t sp, bool indirect)
+{
+    const struct frame *top = core->top;
+    /* A computed goto. Unnamed code is all one function to the machine, but a tail call leaves no frame
+     * behind. */
+    bool stays = to.function == top->symbol &&
+                 (sp < top->sp || (to.address != top->return_address && to.function != PROGRAM_NO_FUNCTION));
+    if (!stays || core->running->move.pending)
+        jump_away(core, to, sp, indirect);
+}

@@ -1,0 +1,42 @@
+/* Arithmetic on costs. It wraps, so an offset may be negative. */
+#pragma once
+
+#include "prof/model/profile.h"
+
+static inline union cost cost_plus(union cost a, union cost b)
+{
+    return (union cost){.by = {a.instructions + b.instructions, a.cycles + b.cycles, a.ticks + b.ticks}};
+}
+
+static inline union cost cost_minus(union cost a, union cost b)
+{
+    return (union cost){.by = {a.instructions - b.instructions, a.cycles - b.cycles, a.ticks - b.ticks}};
+}
+
+static inline union cost cost_times(union cost a, uint64_t times)
+{
+    return (union cost){.by = {a.instructions * times, a.cycles * times, a.ticks * times}};
+}
+
+/* `part` out of `whole` of a cost, rounded down. */
+static inline union cost cost_share(union cost a, uint64_t part, uint64_t whole)
+{
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
+        a.by[metric] = (uint64_t)((unsigned __int128)a.by[metric] * part / whole);
+    return a;
+}
+
+static inline bool cost_is_zero(union cost a)
+{
+    return !(a.instructions | a.cycles | a.ticks);
+}
+
+static inline struct idle idle_plus(struct idle a, struct idle b)
+{
+    return (struct idle){a.wait_ticks + b.wait_ticks, a.sleep_ticks + b.sleep_ticks};
+}
+
+static inline struct idle idle_minus(struct idle a, struct idle b)
+{
+    return (struct idle){a.wait_ticks - b.wait_ticks, a.sleep_ticks - b.sleep_ticks};
+}

@@ -1,0 +1,215 @@
+/* The general path: pushing and popping settled frames. */
+#include "prof/record/state.h"
+
+enum { MAX_DEPTH = 1 << 18 };
+
+/* Fills in what a frame inherits from its caller. */
+static void link_frame(struct track *track, size_t index)
+{
+    struct frame *frame = &track->frames[index];
+    const struct frame *caller = frame - 1;
+    const struct node *node = node_at(track->core->recorder, frame->node);
+    frame->function = node->function;
+    frame->phase = node->real == frame->node ? caller->phase : node->phase;
+    frame->chain = frame->flags & FRAME_TAIL ? caller->chain : (uint32_t)index;
+}
+
+static void mark_settled(const struct track *track, struct frame *frame)
+{
+    bool on_other_stack = frame->flags & FRAME_TAIL ? frame[-1].flags & FRAME_OTHER_STACK : track->side;
+    frame->flags |= FRAME_SETTLED | (on_other_stack ? FRAME_OTHER_STACK : 0);
+}
+
+void frames_settle(struct core_recorder *core)
+{
+    struct track *track = core->running;
+    track->depth = (size_t)(core->top - track->frames) + 1;
+    size_t index = track->depth;
+    while (!(track->frames[index - 1].flags & FRAME_SETTLED))
+        index--;
+    for (; index < track->depth; index++) {
+        struct frame *frame = &track->frames[index];
+        frame->entry.ticks = frame->began_at = core->tick_offset + frame->entry.cycles * core->period;
+        frame->entry = cost_minus(frame->entry, track->offset);
+        mark_settled(track, frame);
+        link_frame(track, index);
+    }
+}
+
+void frames_publish(struct core_recorder *core)
+{
+    const struct track *track = core->running;
+    core->top = &track->frames[track->depth - 1];
+    core->last = &track->frames[track->capacity - 1];
+}
+
+bool frames_reserve(struct core_recorder *core)
+{
+    struct track *track = core->running;
+    if (core->top != core->last)
+        return true;
+    if (track->capacity >= MAX_DEPTH)
+        return false;
+    track->depth = track->capacity;
+    track->capacity *= 2;
+    track->frames = alloc_resize(track->frames, track->capacity, sizeof *track->frames);
+    frames_publish(core);
+    return true;
+}
+
+/* Gives a frame its node. A flat node cannot show recursion, so from there on live frames are counted. */
+static void place_frame(struct track *track, size_t index)
+{
+    struct frame *frame = &track->frames[index];
+    uint32_t site = frame->flags & FRAME_TAIL ? NO_RETURN : frame->return_address;
+    frame->node = tree_enter(track, frame - 1, frame->function, site);
+    link_frame(track, index);
+    if (node_at(track->core->recorder, frame->node)->kind == NODE_FLAT)
+        for (; track->frames_live_counted <= index; track->frames_live_counted++)
+            ++*tree_live_count(track, track->frames[track->frames_live_counted].function);
+}
+
+void frames_push_like(struct core_recorder *core, struct frame model)
+{
+    struct track *track = core->running;
+    if (!frames_reserve(core)) {
+        note_limit(core->recorder, LIMIT_DEPTH,
+                   "A stack grew to %d frames. Deeper calls took the place of the innermost frame.",
+                   MAX_DEPTH);
+        frames_pop(track, track->depth - 1, ENDING_SKIPPED);
+    }
+    union cost now = core_now(core);
+    struct frame *frame = &track->frames[track->depth++];
+    *frame = model;
+    frame->entry = cost_minus(now, track->offset);
+    frame->began_at = now.ticks;
+    mark_settled(track, frame);
+    place_frame(track, track->depth - 1);
+    frames_publish(core);
+}
+
+void frames_push(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp,
+                 unsigned flags)
+{
+    frames_push_like(core, (struct frame){.return_address = return_address,
+                                          .sp = sp,
+                                          .flags = flags,
+                                          .symbol = to.function,
+                                          .function = function_entered(core->recorder, to)});
+}
+
+static void add_call(struct core_recorder *core, const struct ended_call *call)
+{
+    tree_add_calls(core->recorder, call, 1);
+    if (core->pass.open)
+        pass_add_call(core, call);
+}
+
+static void call_hooks(struct track *track, bool returned)
+{
+    while (track->hooks.count && track->hooks.items[track->hooks.count - 1].frame >= track->depth) {
+        struct return_hook hook = track->hooks.items[--track->hooks.count];
+        pass_spoil(track->core);
+        hook.ended(hook.data, track->core->number, hook.token, returned);
+    }
+}
+
+void frames_pop(struct track *track, size_t depth, enum ending ending)
+{
+    struct core_recorder *core = track->core;
+    union cost own = track_own(track);
+    while (track->depth > depth) {
+        const struct frame *frame = &track->frames[--track->depth];
+        bool called = !(frame->flags & FRAME_UNCALLED);
+        struct ended_call call = {.node = frame->node,
+                                  .caller_node = frame[-1].node,
+                                  .counted = called,
+                                  .measured = called && ending <= ENDING_PASSED_BACK,
+                                  .cost = cost_minus(own, frame->entry),
+                                  .began_at = frame->began_at};
+        if (track->frames_live_counted > track->depth) {
+            track->frames_live_counted--;
+            call.outermost = --*tree_live_count(track, frame->function) == 0;
+        }
+        if (ending == ENDING_UNFINISHED && frame->phase != frame[-1].phase)
+            core->recorder->phases.list.items[frame->phase].row.finished = false;
+        add_call(core, &call);
+    }
+    if (track == core->running)
+        frames_publish(core);
+    call_hooks(track, ending == ENDING_RETURNED);
+}
+
+void frames_count_again(struct core_recorder *core)
+{
+    add_call(core, &(struct ended_call){
+                       .node = core->top->node, .caller_node = core->top[-1].node, .counted = true});
+}
+
+void frames_restart(struct track *track)
+{
+    union cost own = track_own(track);
+    track->frames[0].node = track->root;
+    track->overflow = NONE;
+    track->frames_live_counted = 1;
+    for (size_t index = 1; index < track->depth; index++) {
+        struct frame *frame = &track->frames[index];
+        if (track != track->core->running || frame->entry.instructions != own.instructions)
+            frame->flags |= FRAME_UNCALLED;
+        frame->entry = own;
+        frame->began_at = core_now(track->core).ticks;
+        place_frame(track, index);
+    }
+}
+
+void recorder_on_return(struct recorder *recorder, unsigned core_number,
+                        void (*ended)(void *data, unsigned core, uint64_t token, bool returned), void *data,
+                        uint64_t token)
+{
+    enum { HOOKS_PER_FRAME = 16 };
+    struct core_recorder *core = recorder->cores[core_number];
+    struct track *track = core->running;
+    frames_settle(core);
+    pass_spoil(core);
+    /* Only a function that keeps looping to its first instruction gets this many. */
+    if (track->hooks.count >= HOOKS_PER_FRAME * track->depth)
+        ended(data, core_number, token, false);
+    else
+        *ARRAY_PUSH(track->hooks) = (struct return_hook){track->depth - 1, ended, data, token};
+}
+
+static struct landing frame_landing(const struct track *track, const struct frame *frame)
+{
+    const struct frame *top = track_top(track);
+    uint32_t address = frame != top                    ? frame[1].return_address
+                       : track == track->core->running ? 0
+                                                       : track->parked_pc;
+    /* A function that made a tail call has nowhere to go on. */
+    if (address == NO_RETURN || (frame != top && frame[1].flags & FRAME_TAIL))
+        address = 0;
+    return (struct landing){address, frame->symbol};
+}
+
+bool recorder_frame(const struct recorder *recorder, unsigned core, size_t up, struct landing *frame)
+{
+    const struct track *track = recorder->cores[core]->running;
+    if (up >= (size_t)(track_top(track) - track->frames))
+        return false;
+    *frame = frame_landing(track, track_top(track) - up);
+    return true;
+}
+
+size_t recorder_backtrace(const struct core_recorder *core, bool interrupted, struct landing *frames,
+                          size_t capacity)
+{
+    size_t count = 0;
+    for (size_t level = core->handlers.count + 1; level-- > 0;) {
+        const struct track *track = level ? core->handlers.items[level - 1] : core->thread;
+        for (const struct frame *frame = track_top(track); frame > track->frames; frame--, count++)
+            if (count < capacity)
+                frames[count] = frame_landing(track, frame);
+        if (!interrupted)
+            break;
+    }
+    return count;
+}

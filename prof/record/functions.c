@@ -1,0 +1,108 @@
+/* The profile's functions: the program's own, then one for each address at which unnamed code was entered. */
+#include "prof/record/state.h"
+
+#include <stdio.h>
+
+enum { MAX_UNNAMED = 65536 };
+
+/* Odd, so that no code has them. */
+#define ADDRESS_OF_OVERFLOW UINT32_C(0xFFFFFFFF)
+#define ADDRESS_OF_THE_REST UINT32_C(0xFFFFFFFD)
+
+static uint32_t unnamed_function(struct recorder *recorder, uint32_t address)
+{
+    uint32_t function = index_map_get(&recorder->unnamed_by_address, address);
+    if (function == INDEX_NONE) {
+        function = recorder->named_count + (uint32_t)recorder->unnamed.count;
+        *ARRAY_PUSH(recorder->unnamed) = address;
+        index_map_set(&recorder->unnamed_by_address, address, function);
+    }
+    return function;
+}
+
+bool function_starts_at(const struct recorder *recorder, struct landing to)
+{
+    if (to.function == PROGRAM_NO_FUNCTION)
+        return index_map_get(&recorder->unnamed_by_address, to.address) != INDEX_NONE;
+    return program_function(recorder->program, to.function)->address == to.address;
+}
+
+uint32_t function_entered(struct recorder *recorder, struct landing to)
+{
+    if (to.function != PROGRAM_NO_FUNCTION)
+        return to.function;
+    if (recorder->unnamed.count < MAX_UNNAMED || function_starts_at(recorder, to))
+        return unnamed_function(recorder, to.address);
+    note_limit(recorder, LIMIT_UNNAMED,
+               "Code with no symbol was entered at more than %d addresses. The rest count as [unnamed code].",
+               MAX_UNNAMED);
+    return unnamed_function(recorder, ADDRESS_OF_THE_REST);
+}
+
+uint32_t function_for_overflow(struct recorder *recorder)
+{
+    return unnamed_function(recorder, ADDRESS_OF_OVERFLOW);
+}
+
+static void add_function(struct profile *profile, const char *symbol, struct program_function place)
+{
+    const char *name = profile_string(profile, symbol);
+    *ARRAY_PUSH(profile->functions) = (struct profile_function){.name = name,
+                                                                .symbol = name,
+                                                                .library = "",
+                                                                .address = place.address,
+                                                                .size = place.size,
+                                                                .image = NONE,
+                                                                .file = NONE};
+}
+
+static int by_address(const void *a, const void *b)
+{
+    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+/* Unnamed code is taken to reach to the last instruction that ran before the next entry point or symbol. */
+static void measure_unnamed(struct recorder *recorder)
+{
+    size_t count = recorder->unnamed.count, next = 0;
+    uint64_t *starts = alloc_zeroed(count, sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        starts[i] = pair_key(recorder->unnamed.items[i], recorder->named_count + (uint32_t)i);
+    qsort(starts, count, sizeof *starts, by_address);
+    struct profile_function *function = NULL;
+    uint32_t last = 0;
+    for (size_t i = 0; i < recorder->instructions.count && count; i++) {
+        enum { LONGEST_GAP = 4096 };
+        uint32_t address = recorder->instructions.items[i].address;
+        for (; next < count && starts[next] >> 32 <= address; next++) {
+            function = &recorder->profile->functions.items[(uint32_t)starts[next]];
+            last = program_span_at(recorder->program, function->address).last;
+        }
+        if (function && address <= last && address - function->address - function->size <= LONGEST_GAP)
+            function->size = address + 2 - function->address;
+    }
+    free(starts);
+}
+
+void functions_export(struct recorder *recorder)
+{
+    struct profile *profile = recorder->profile;
+    if (recorder->observer.add_functions)
+        recorder->observer.add_functions(recorder->observer.data, profile);
+    for (uint32_t i = (uint32_t)profile->functions.count; i < recorder->named_count; i++) {
+        const struct program_function *function = program_function(recorder->program, i);
+        add_function(profile, function->symbol, *function);
+    }
+    for (size_t i = 0; i < recorder->unnamed.count; i++) {
+        uint32_t address = recorder->unnamed.items[i];
+        char name[16];
+        (void)snprintf(name, sizeof name, "sub_%08x", address);
+        if (address >= ADDRESS_OF_THE_REST && address & 1)
+            add_function(profile, address == ADDRESS_OF_OVERFLOW ? "[call tree full]" : "[unnamed code]",
+                         (struct program_function){0});
+        else
+            add_function(profile, name, (struct program_function){.address = address});
+    }
+    measure_unnamed(recorder);
+}

@@ -1,0 +1,184 @@
+/* What all tracks share: running one, timing its runs, and naming it. */
+#include "prof/record/state.h"
+
+enum { FIRST_FRAMES = 16, FIRST_INTERRUPT = 16 };
+
+struct track *track_new(struct core_recorder *core, enum track_kind kind)
+{
+    struct recorder *recorder = core->recorder;
+    struct track *track = alloc_zeroed(1, sizeof *track);
+    uint32_t id = (uint32_t)recorder->tracks.count;
+    *ARRAY_PUSH(recorder->tracks) = track;
+    *track = (struct track){.id = id,
+                            .root = tree_add_root(recorder, id),
+                            .overflow = NONE,
+                            .kind = kind,
+                            .core = core,
+                            .frames = alloc_zeroed(FIRST_FRAMES, sizeof *track->frames),
+                            .depth = 1,
+                            .capacity = FIRST_FRAMES,
+                            .frames_live_counted = 1,
+                            .stacks = {{.node = NONE}, {.node = NONE}},
+                            .window_began_at = core_now(core).ticks,
+                            .entry_function = NONE,
+                            .event = "",
+                            .last_wait = NONE};
+    track->frames[0] = (struct frame){.return_address = NO_RETURN,
+                                      .sp = UINT32_MAX,
+                                      .node = track->root,
+                                      .flags = FRAME_SETTLED,
+                                      .symbol = PROGRAM_NO_FUNCTION - 1,
+                                      .function = NONE,
+                                      .phase = NONE};
+    return track;
+}
+
+void track_free(struct track *track)
+{
+    histogram_clear(&track->run);
+    histogram_clear(&track->latency);
+    free(track->hooks.items);
+    free(track->frames);
+    free(track->name);
+    free(track);
+}
+
+void track_run(struct track *track)
+{
+    struct core_recorder *core = track->core;
+    union cost now = core_now(core);
+    struct track *previous = core->running;
+    if (previous) {
+        previous->own = cost_minus(now, previous->offset);
+        previous->left_at = now;
+        previous->core_idle_when_left = core->idle;
+    }
+    phases_add_absence(track);
+    track->offset = cost_minus(now, track->own);
+    core->running = track;
+    core->pass.open = false;
+    frames_publish(core);
+    stack_update_mark(core);
+    core_schedule(core);
+}
+
+/* A handler's duration leaves out the time that it idled, as a scheduler in PendSV does. */
+static uint64_t run_clock(const struct track *track)
+{
+    return track_own(track).ticks - track->idled_ticks;
+}
+
+void track_begin_run(struct track *track)
+{
+    track->activations++;
+    track->run_began_at = core_now(track->core).ticks;
+    track->run_began_own = run_clock(track);
+}
+
+void track_end_run(struct track *track)
+{
+    histogram_add(&track->run, run_clock(track) - track->run_began_own, 1, track->run_began_at);
+}
+
+void recorder_name_track(struct recorder *recorder, uint32_t id, const char *name, bool idle_thread)
+{
+    struct track *track = recorder->tracks.items[id];
+    char *copy = name && *name ? alloc_text(name) : NULL;
+    free(track->name);
+    track->name = copy;
+    track->idle_thread = idle_thread;
+}
+
+static char *exception_label(unsigned number)
+{
+    static const char *const names[FIRST_INTERRUPT] = {
+        [2] = "NMI",   "HardFault",     "MemManage",    "BusFault",      "UsageFault",
+        "SecureFault", [11] = "SVCall", "DebugMonitor", [14] = "PendSV", "SysTick"};
+    if (number >= FIRST_INTERRUPT)
+        return alloc_printf("IRQ %u", number - FIRST_INTERRUPT);
+    return names[number] ? alloc_text(names[number]) : alloc_printf("exception %u", number);
+}
+
+/* `handlers` counts the exceptions that each function handles. */
+static char *plain_name(const struct recorder *recorder, const struct track *track, const uint32_t *handlers)
+{
+    if (track->shared || track->name || track->kind == TRACK_STARTUP)
+        return alloc_text(track->shared ? "several threads" : track->name ? track->name : "start-up");
+    const char *function = recorder->profile->functions.items[track->entry_function].name;
+    if (*track->event)
+        return alloc_printf("%s (%s)", function, track->event);
+    if (track->kind == TRACK_THREAD ||
+        (handlers[track->entry_function] == 1 && track->entry_function < recorder->named_count))
+        return alloc_text(function);
+    char *label = exception_label(track->exception), *name = alloc_printf("%s (%s)", function, label);
+    free(label);
+    return name;
+}
+
+static uint64_t text_key(const char *text)
+{
+    uint64_t hash = UINT64_C(0xCBF29CE484222325);
+    for (; *text; text++)
+        hash = (hash ^ (uint8_t)*text) * UINT64_C(0x100000001B3);
+    return hash;
+}
+
+/* `taken` holds, for each name so far, the last number that was put after it. */
+static const char *unique_name(struct profile *profile, struct index_map *taken, const char *plain,
+                               unsigned core)
+{
+    char *wanted = core ? alloc_printf("%s (core %u)", plain, core) : alloc_text(plain),
+         *name = alloc_text(wanted);
+    while (index_map_get(taken, text_key(name)) != INDEX_NONE) {
+        uint32_t number = index_map_get(taken, text_key(wanted)) + 1;
+        index_map_set(taken, text_key(wanted), number);
+        free(name);
+        name = alloc_printf("%s #%u", wanted, number);
+    }
+    index_map_set(taken, text_key(name), 1);
+    const char *kept = profile_string(profile, name);
+    free(name);
+    free(wanted);
+    return kept;
+}
+
+static struct profile_track track_row(const struct track *track, const uint32_t *node_numbers)
+{
+    const struct stack_use *stack = &track->stacks[track->stacks[1].depth > track->stacks[0].depth];
+    return (struct profile_track){.event = track->event,
+                                  .kind = track->kind,
+                                  .core = track->core->number,
+                                  .exception = track->exception,
+                                  .root = node_numbers[track->root],
+                                  .idle_thread = track->idle_thread && !track->shared,
+                                  .cost = cost_minus(track_own(track), track->own_at_start),
+                                  .idle = track->idle,
+                                  .activations = track->activations,
+                                  .run = histogram_spread(&track->run),
+                                  .latency = histogram_spread(&track->latency),
+                                  .max_nesting = track->max_nesting,
+                                  .stack_top = stack->lowest + stack->depth,
+                                  .stack_lowest = stack->lowest,
+                                  .stack_limit = stack->limit,
+                                  .stack_node = stack->node == NONE ? NONE : node_numbers[stack->node]};
+}
+
+void tracks_export(struct recorder *recorder, const uint32_t *node_numbers)
+{
+    struct profile *profile = recorder->profile;
+    uint32_t *handlers = alloc_zeroed(profile->functions.count, sizeof *handlers);
+    for (size_t i = 0; i < recorder->tracks.count; i++)
+        if (recorder->tracks.items[i]->kind == TRACK_EXCEPTION)
+            handlers[recorder->tracks.items[i]->entry_function]++;
+    struct index_map taken = {0};
+    for (size_t i = 0; i < recorder->tracks.count; i++) {
+        const struct track *track = recorder->tracks.items[i];
+        struct profile_track row = track_row(track, node_numbers);
+        char *plain = plain_name(recorder, track, handlers);
+        row.name = unique_name(profile, &taken, plain, row.core);
+        free(plain);
+        *ARRAY_PUSH(profile->tracks) = row;
+    }
+    index_map_clear(&taken);
+    free(handlers);
+}

@@ -1,0 +1,142 @@
+/* Works out what a return or a jump did to the stack, when it is anything but the expected return. SP is the
+ * evidence: a frame that was entered at or below the present SP has nothing left on the stack. */
+#include "prof/record/state.h"
+
+enum { SHORT_CHAIN = 16, MAX_CHAIN_HINTS = 1 << 18, NEARBY_FRAMES = 4 };
+
+static bool is_on_present_stack(const struct track *track, const struct frame *frame)
+{
+    return !(frame->flags & FRAME_OTHER_STACK) == !track->side;
+}
+
+/* The innermost frame that has something on the stack at `sp`, or else the outermost. */
+static size_t innermost_live(const struct track *track, uint32_t sp)
+{
+    size_t index = track->depth - 1;
+    while (index > 1 && (track->frames[index].sp <= sp || !is_on_present_stack(track, &track->frames[index])))
+        index--;
+    return index;
+}
+
+size_t unwind_find(const struct track *track, struct landing to, uint32_t sp)
+{
+    const struct frame *frames = track->frames;
+    size_t live = innermost_live(track, sp);
+    /* Functions that push nothing share an SP, so the return address or the function must tell them apart. */
+    for (size_t index = track->depth - 1; index > live; index--)
+        if (frames[index].return_address == to.address && frames[index].sp == sp)
+            return frames[index].chain - 1;
+    for (size_t index = live; index && index >= frames[live].chain; index--)
+        if (frames[index].symbol == to.function)
+            return index;
+    for (size_t index = track->depth - 1; index > live; index--)
+        if (frames[index].symbol == to.function && frames[index].sp == sp)
+            return index;
+    /* A helper may leave something on the stack for its caller. */
+    for (size_t index = live; index && index + NEARBY_FRAMES > live; index--)
+        if (frames[index].symbol == to.function)
+            return index;
+    return 0;
+}
+
+static uint64_t chain_key(const struct track *track, uint32_t chain, uint32_t function)
+{
+    return pair_key(track->id << 18 ^ chain, function);
+}
+
+/* The frame of `function` in the running chain of tail calls, or 0. Beyond its first frames, hints find it.
+ */
+static size_t find_in_chain(const struct track *track, uint32_t function)
+{
+    size_t first = track->frames[track->depth - 1].chain, end = first + SHORT_CHAIN;
+    for (size_t index = first; index < end && index < track->depth; index++)
+        if (track->frames[index].function == function)
+            return index;
+    if (end >= track->depth)
+        return 0;
+    uint32_t hint =
+        index_map_get(&track->core->recorder->long_chains, chain_key(track, (uint32_t)first, function));
+    return hint >= first && hint < track->depth && track->frames[hint].function == function ? hint : 0;
+}
+
+static void tail_call(struct core_recorder *core, struct landing to)
+{
+    struct track *track = core->running;
+    uint32_t function = function_entered(core->recorder, to);
+    size_t earlier = find_in_chain(track, function);
+    if (earlier) {
+        bool is_call = earlier + 1 < track->depth && function_starts_at(core->recorder, to);
+        frames_pop(track, earlier + 1, ENDING_PASSED_BACK);
+        if (is_call)
+            frames_count_again(core);
+        return;
+    }
+    frames_push(core, to, core->top->return_address, core->top->sp, FRAME_TAIL);
+    if (track->depth - core->top->chain > SHORT_CHAIN) {
+        struct index_map *hints = &core->recorder->long_chains;
+        if (hints->count >= MAX_CHAIN_HINTS)
+            index_map_clear(hints);
+        index_map_set(hints, chain_key(track, core->top->chain, function), (uint32_t)track->depth - 1);
+    }
+}
+
+/* Goes on in the frame at `index`. The chain just above it has returned, unless SP was set to get there. */
+static void go_back(struct core_recorder *core, size_t index, struct landing to, bool moved)
+{
+    struct track *track = core->running;
+    enum ending ending =
+        index >= core->top->chain ? ENDING_PASSED_BACK
+        : index + 1 == core->top->chain && (!moved || to.address == core->top->return_address)
+            ? ENDING_RETURNED
+            : ENDING_SKIPPED;
+    frames_pop(track, index + 1, ending);
+    /* The call was the last instruction of its function, and the return has fallen into the next. */
+    if (core->top->symbol != to.function)
+        tail_call(core, to);
+}
+
+static bool is_expected_return(const struct core_recorder *core, enum transfer transfer, struct landing to,
+                               uint32_t sp, bool moved)
+{
+    const struct frame *top = core->top;
+    if (to.address != top->return_address || top->chain <= 1)
+        return false;
+    if (sp == top->sp || core->running->stacks[1].top)
+        return true;
+    return sp > top->sp ? !moved : transfer == TRANSFER_RETURN;
+}
+
+void unwind_follow(struct core_recorder *core, enum transfer transfer, struct landing to, uint32_t sp,
+                   bool moved)
+{
+    struct track *track = core->running;
+    const struct frame *top = core->top;
+    if (is_expected_return(core, transfer, to, sp, moved)) {
+        go_back(core, top->chain - 1, to, moved);
+        return;
+    }
+    bool starts = function_starts_at(core->recorder, to);
+    bool skips_frames = sp > top->sp && is_on_present_stack(track, top) && track->depth > 2;
+    /* A thread's function has returned to the address that its kernel left in LR. */
+    bool leaves_bottom =
+        transfer == TRANSFER_RETURN && top->chain == 1 && sp >= top->sp && to.function != top->symbol;
+    if (starts && !leaves_bottom && !(moved && skips_frames)) {
+        tail_call(core, to);
+        return;
+    }
+    bool stays_in_function =
+        to.function == top->symbol && (to.function != PROGRAM_NO_FUNCTION || transfer != TRANSFER_RETURN);
+    if (stays_in_function && !skips_frames)
+        return;
+    size_t index = starts ? 0 : unwind_find(track, to, sp);
+    if (index) {
+        go_back(core, index, to, moved);
+    } else if (leaves_bottom) {
+        frames_pop(track, 1, ENDING_RETURNED);
+        frames_push(core, to, NO_RETURN, sp, starts ? 0 : FRAME_UNCALLED);
+    } else {
+        if (skips_frames || (transfer == TRANSFER_RETURN && sp == top->sp))
+            frames_pop(track, innermost_live(track, sp) + 1, ENDING_SKIPPED);
+        tail_call(core, to);
+    }
+}

@@ -1,0 +1,156 @@
+/* Waiting loops and sleeps: who waited, on what, and for how long. */
+#include "prof/record/state.h"
+
+enum {
+    MAX_WAITS = 4096,
+    RESUMPTION_INSTRUCTIONS = 256, /* how soon a loop must be recognised again to be the same episode */
+};
+
+/* The row for a wait, or else NONE and in `key` a free key for it. */
+static uint32_t find_row(const struct recorder *recorder, const struct profile_wait *wait, uint64_t *key)
+{
+    *key = pair_key(wait->address, wait->watched) +
+           pair_key(wait->track, wait->kind) * UINT64_C(0x9E3779B97F4A7C15);
+    for (;; ++*key) {
+        uint32_t index = index_map_get(&recorder->waits, *key);
+        const struct profile_wait *row = index == INDEX_NONE ? NULL : &recorder->profile->waits.items[index];
+        if (!row || (row->address == wait->address && row->watched == wait->watched &&
+                     row->track == wait->track && row->kind == wait->kind))
+            return index;
+    }
+}
+
+static uint32_t row_for(struct core_recorder *core, enum wait_kind kind, uint32_t address, uint32_t watched)
+{
+    struct recorder *recorder = core->recorder;
+    struct profile *profile = recorder->profile;
+    struct profile_wait wait = {.kind = kind,
+                                .address = address,
+                                .file = NONE,
+                                .track = core->running->id,
+                                .watched = watched,
+                                .watched_name = ""};
+    uint64_t key;
+    uint32_t index = find_row(recorder, &wait, &key);
+    if (index == NONE && watched && profile->waits.count >= MAX_WAITS) {
+        note_limit(recorder, LIMIT_WAITS,
+                   "There were more than %d distinct waits. Later ones do not say what they watched.",
+                   MAX_WAITS);
+        wait.watched = 0;
+        index = find_row(recorder, &wait, &key);
+    }
+    if (index != NONE)
+        return index;
+    wait.function = program_span_at(recorder->program, address).function;
+    if (wait.function == PROGRAM_NO_FUNCTION)
+        wait.function = core->top->function;
+    if (kind == WAIT_REGISTER && wait.watched && recorder->target.register_name)
+        wait.watched_name =
+            profile_string(profile, recorder->target.register_name(recorder->target.machine, watched));
+    index_map_set(&recorder->waits, key, (uint32_t)profile->waits.count);
+    *ARRAY_PUSH(profile->waits) = wait;
+    return (uint32_t)profile->waits.count - 1;
+}
+
+void waits_add_idle(struct core_recorder *core, uint32_t node, uint32_t phase, struct idle idle)
+{
+    struct recorder *recorder = core->recorder;
+    struct track *track = core->running;
+    core->idle = idle_plus(core->idle, idle);
+    track->idle = idle_plus(track->idle, idle);
+    node_at(recorder, node)->self_idle = idle_plus(node_at(recorder, node)->self_idle, idle);
+    if (phase != NONE) {
+        struct profile_phase *row = &recorder->phases.list.items[phase].row;
+        row->idle = idle_plus(row->idle, idle);
+    }
+    if (track->kind == TRACK_EXCEPTION && (idle.sleep_ticks || core->wait.is_idling)) {
+        track->idled_ticks += idle.sleep_ticks + idle.wait_ticks;
+        core->idled_in_handler |= track->exception == PENDSV;
+    }
+}
+
+void waits_charge(struct core_recorder *core)
+{
+    uint64_t now = core_now(core).ticks, ticks = now - core->wait.charged_to;
+    frames_settle(core);
+    waits_add_idle(core, core->top->node, core->top->phase, (struct idle){.wait_ticks = ticks});
+    sampler_waited(&core->sampler, ticks);
+    core->wait.charged_to = now;
+}
+
+/* What a loop had used before it was recognised, but not from before its frame, the recording or the last
+ * wait. */
+static union cost head_start(const struct core_recorder *core, struct core_counters already)
+{
+    const struct track *track = core->running;
+    union cost cost = {.by = {already.instructions, already.cycles, already.cycles * core->period}};
+    union cost own = track_own(track), in_frame = cost_minus(own, core->top->entry);
+    union cost since_idle = cost_minus(core_now(core), core->last_idle_ended);
+    for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {
+        uint64_t most =
+            in_frame.by[metric] < since_idle.by[metric] ? in_frame.by[metric] : since_idle.by[metric];
+        if (cost.by[metric] > most)
+            cost.by[metric] = most;
+    }
+    return cost;
+}
+
+void recorder_wait_started(struct core_recorder *core, enum wait_kind kind, uint32_t loop_address,
+                           uint32_t watched, struct core_counters already)
+{
+    if (core->recorder->paused)
+        return;
+    recorder_wait_ended(core);
+    frames_settle(core);
+    struct track *track = core->running;
+    union cost head = head_start(core, already), began = cost_minus(core_now(core), head);
+    uint32_t row = row_for(core, kind, loop_address, watched);
+    uint64_t gap = track_own(track).instructions - head.instructions - track->last_wait_ended;
+    bool goes_on = track->wait_interrupted && track->last_wait == row && gap <= RESUMPTION_INSTRUCTIONS;
+    core->recorder->profile->waits.items[row].episodes += !goes_on;
+    core->wait = (struct wait){.open = true,
+                               .row = row,
+                               .began = began,
+                               .charged_to = began.ticks,
+                               .earlier_ticks = goes_on ? track->last_wait_ticks : 0,
+                               .is_idling = track->exception == PENDSV &&
+                                            (kind == WAIT_VARIABLE || kind == WAIT_SPIN)};
+    sampler_cut(&core->sampler, began, running_node(core));
+    core_schedule(core);
+}
+
+void recorder_wait_ended(struct core_recorder *core)
+{
+    if (!core->wait.open)
+        return;
+    waits_charge(core);
+    struct track *track = core->running;
+    struct profile_wait *row = &core->recorder->profile->waits.items[core->wait.row];
+    union cost now = core_now(core), cost = cost_minus(now, core->wait.began);
+    row->cost = cost_plus(row->cost, cost);
+    track->last_wait = core->wait.row;
+    track->last_wait_ticks = core->wait.earlier_ticks + cost.ticks;
+    track->last_wait_ended = track_own(track).instructions;
+    track->wait_interrupted = false;
+    if (track->last_wait_ticks > row->longest_ticks)
+        row->longest_ticks = track->last_wait_ticks;
+    core->wait = (struct wait){0};
+    core->last_idle_ended = now;
+    core->pass.open = false;
+    sampler_cut(&core->sampler, now, running_node(core));
+    core_schedule(core);
+}
+
+void waits_add_sleep(struct core_recorder *core, uint32_t address, uint64_t ticks, bool woke)
+{
+    uint32_t index = row_for(core, WAIT_SLEEP, address, 0);
+    struct profile_wait *row = &core->recorder->profile->waits.items[index];
+    row->episodes += !core->sleep_so_far;
+    row->cost.ticks += ticks;
+    core->sleep_so_far += ticks;
+    if (core->sleep_so_far > row->longest_ticks)
+        row->longest_ticks = core->sleep_so_far;
+    if (woke)
+        core->sleep_so_far = 0;
+    waits_add_idle(core, core->top->node, core->top->phase, (struct idle){.sleep_ticks = ticks});
+}
