@@ -61,7 +61,7 @@ struct program_member {
 };
 
 /* Finds a member such as "stack_info.start" of the struct with the tag or typedef name `type`, in one image.
- * Anonymous structs and unions are looked into. */
+ * Anonymous structs and unions are looked into, and so is the first element of an array. */
 bool program_find_member(struct program *program, uint32_t image, const char *type, const char *path,
                          struct program_member *member);
 

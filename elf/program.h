@@ -84,6 +84,7 @@ bool program_find_symbol(const struct program *program, const char *name, uint32
 /* Every symbol with a name: start with `previous` NULL, and go on until NULL comes back. */
 const struct program_symbol *program_next_symbol(const struct program *program, const char *name,
                                                  const struct program_symbol *previous);
+const struct program_symbol *program_symbols(const struct program *program, size_t *count);
 /* The variable that holds `address`, or NULL. */
 const struct program_symbol *program_variable_at(const struct program *program, uint32_t address);
 

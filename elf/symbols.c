@@ -168,6 +168,12 @@ bool program_find_symbol(const struct program *program, const char *name, uint32
     return true;
 }
 
+const struct program_symbol *program_symbols(const struct program *program, size_t *count)
+{
+    *count = program->symbols.count;
+    return program->symbols.items;
+}
+
 const struct program_symbol *program_variable_at(const struct program *program, uint32_t address)
 {
     const struct program_symbol *best = NULL;

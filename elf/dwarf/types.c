@@ -99,6 +99,8 @@ bool program_find_member(struct program *program, uint32_t image, const char *ty
     uint32_t offset = 0;
     for (; *path; path += *path == '.') {
         size_t length = strcspn(path, ".");
+        if (dwarf_tag(&die) == DW_TAG_array_type && !type_of(&die, &die))
+            return false;
         if (!step_into(&die, path, length, &offset))
             return false;
         path += length;

@@ -13,7 +13,8 @@ struct probe_region {
 /* Splits "NAME=FROM..TO" in place. */
 bool probe_region_parse(char *text, struct probe_region *region, struct error *error);
 
-/* Call this before the run. It fails if a region's location is refused. `regions` need not outlive the call. */
+/* Call this before the run. It fails if a region's location is refused. `regions` need not outlive the call.
+ */
 struct probes *probes_open(struct recorder *recorder, struct program *program,
                            const struct probe_region *regions, size_t region_count, struct error *error);
 /* Close the probes after the recorder has finished. */

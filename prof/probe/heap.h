@@ -1,0 +1,17 @@
+/* Follows calls to the allocators of the C and C++ libraries and of the kernels. */
+#pragma once
+
+#include "prof/probe/context.h"
+
+struct heaps;
+
+struct heaps *heaps_open(const struct probe_context *context);
+void heaps_close(struct heaps *heaps);
+
+/* These follow `struct recorder_observer`. */
+void heaps_reset(struct heaps *heaps, unsigned core);
+void heaps_started(struct heaps *heaps);
+void heaps_finish(struct heaps *heaps, struct profile *profile);
+
+/* Says so if code ran that holds an inlined or altered copy of an allocator, whose calls cannot be seen. */
+void heaps_note_hidden_calls(struct profile *profile);

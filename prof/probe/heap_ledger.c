@@ -1,0 +1,266 @@
+#include "prof/probe/heap_ledger.h"
+
+#include <hashtab.h>
+
+enum { MAX_POOLS = 256, MAX_SITES = 1 << 16, MAX_LIVE_BLOCKS = 1 << 20 };
+
+struct heap {
+    const char *kind;
+    uint32_t pool;
+    struct profile_heap totals;
+};
+
+struct site_key {
+    uint32_t heap, address, site;
+};
+
+struct heap_ledger {
+    const struct probe_context *context;
+    ARRAY(struct heap) heaps;
+    ARRAY(struct profile_heap_site) sites;
+    htab_t site_index, blocks;
+    bool too_many_pools, too_many_sites, too_many_blocks;
+};
+
+static hashval_t hash_site(const void *item)
+{
+    const struct site_key *key = item;
+    return key->address * 31 + key->heap;
+}
+
+static int same_site(const void *left, const void *right)
+{
+    const struct site_key *a = left;
+    const struct site_key *b = right;
+    return a->address == b->address && a->heap == b->heap;
+}
+
+static hashval_t hash_block(const void *block)
+{
+    return ((const struct heap_block *)block)->address;
+}
+
+static int same_block(const void *left, const void *right)
+{
+    const struct heap_block *a = left;
+    const struct heap_block *b = right;
+    return a->address == b->address && a->fixed_size == b->fixed_size;
+}
+
+struct heap_ledger *heap_ledger_open(const struct probe_context *context)
+{
+    struct heap_ledger *ledger = alloc_zeroed(1, sizeof *ledger);
+    ledger->context = context;
+    ledger->site_index = htab_create(64, hash_site, same_site, free);
+    ledger->blocks = htab_create(256, hash_block, same_block, free);
+    return ledger;
+}
+
+void heap_ledger_close(struct heap_ledger *ledger)
+{
+    htab_delete(ledger->site_index);
+    htab_delete(ledger->blocks);
+    free(ledger->heaps.items);
+    free(ledger->sites.items);
+    free(ledger);
+}
+
+static uint32_t find_heap(const struct heap_ledger *ledger, const char *kind, uint32_t pool)
+{
+    uint32_t heap = 0;
+    while (heap < ledger->heaps.count &&
+           (ledger->heaps.items[heap].kind != kind || ledger->heaps.items[heap].pool != pool))
+        heap++;
+    return heap;
+}
+
+uint32_t heap_ledger_heap(struct heap_ledger *ledger, const char *kind, uint32_t pool)
+{
+    uint32_t heap = find_heap(ledger, kind, pool);
+    if (heap == ledger->heaps.count && heap >= MAX_POOLS) {
+        ledger->too_many_pools = true;
+        pool = 0;
+        heap = find_heap(ledger, kind, pool);
+    }
+    if (heap == ledger->heaps.count)
+        *ARRAY_PUSH(ledger->heaps) = (struct heap){.kind = kind, .pool = pool};
+    return heap;
+}
+
+uint32_t heap_ledger_site(struct heap_ledger *ledger, uint32_t heap, struct landing caller)
+{
+    struct site_key key = {heap, caller.address, (uint32_t)ledger->sites.count};
+    if (ledger->sites.count >= MAX_SITES && !htab_find(ledger->site_index, &key)) {
+        ledger->too_many_sites = true;
+        caller = (struct landing){0, PROFILE_NONE};
+        key.address = 0;
+    }
+    void **slot = htab_find_slot(ledger->site_index, &key, INSERT);
+    if (!*slot) {
+        struct site_key *kept = *slot = alloc_zeroed(1, sizeof key);
+        *kept = key;
+        *ARRAY_PUSH(ledger->sites) =
+            (struct profile_heap_site){.heap = heap, .function = caller.function, .address = caller.address};
+    }
+    return ((const struct site_key *)*slot)->site;
+}
+
+static void record_level(struct heap_ledger *ledger, unsigned core, uint32_t heap)
+{
+    struct recorder *recorder = ledger->context->recorder;
+    struct profile_heap *totals = &ledger->heaps.items[heap].totals;
+    uint64_t now = recorder_now(recorder, core);
+    if (totals->live_bytes > totals->peak_bytes) {
+        totals->peak_bytes = totals->live_bytes;
+        totals->peak_at = now;
+    }
+    recorder_point(recorder, SERIES_HEAP, heap, now, (int64_t)totals->live_bytes);
+}
+
+static void end_life(struct heap_ledger *ledger, struct heap_block block, bool freed)
+{
+    struct profile_heap_site *site = &ledger->sites.items[block.site];
+    struct profile_heap *totals = &ledger->heaps.items[site->heap].totals;
+    site->frees += freed;
+    site->live_blocks--;
+    site->live_bytes -= block.size;
+    totals->frees += freed;
+    totals->live_blocks--;
+    totals->live_bytes -= block.size;
+}
+
+void heap_ledger_freed(struct heap_ledger *ledger, unsigned core, struct heap_block taken)
+{
+    end_life(ledger, taken, true);
+    record_level(ledger, core, ledger->sites.items[taken.site].heap);
+}
+
+bool heap_ledger_take(struct heap_ledger *ledger, uint32_t address, bool fixed_size, struct heap_block *block)
+{
+    struct heap_block key = {.address = address, .fixed_size = fixed_size};
+    void **slot = htab_find_slot(ledger->blocks, &key, NO_INSERT);
+    if (!slot)
+        return false;
+    *block = *(const struct heap_block *)*slot;
+    htab_clear_slot(ledger->blocks, slot);
+    return true;
+}
+
+void heap_ledger_put_back(struct heap_ledger *ledger, struct heap_block taken)
+{
+    if (htab_elements(ledger->blocks) >= MAX_LIVE_BLOCKS) {
+        ledger->too_many_blocks = true;
+        return;
+    }
+    void **slot = htab_find_slot(ledger->blocks, &taken, INSERT);
+    if (*slot)
+        end_life(ledger, *(const struct heap_block *)*slot, false);
+    else
+        *slot = alloc_zeroed(1, sizeof taken);
+    *(struct heap_block *)*slot = taken;
+}
+
+void heap_ledger_allocated(struct heap_ledger *ledger, struct heap_block block)
+{
+    /* A block that is handed out again was released some other way, such as with its whole pool. */
+    struct heap_block old;
+    if (heap_ledger_take(ledger, block.address, block.fixed_size, &old))
+        heap_ledger_freed(ledger, block.core, old);
+    heap_ledger_put_back(ledger, block);
+    struct profile_heap_site *site = &ledger->sites.items[block.site];
+    site->allocations++;
+    site->bytes += block.size;
+    site->live_blocks++;
+    site->live_bytes += block.size;
+    if (site->live_bytes > site->peak_bytes)
+        site->peak_bytes = site->live_bytes;
+    struct profile_heap *totals = &ledger->heaps.items[site->heap].totals;
+    totals->allocations++;
+    totals->bytes += block.size;
+    totals->live_blocks++;
+    totals->live_bytes += block.size;
+    record_level(ledger, block.core, site->heap);
+}
+
+void heap_ledger_failed(struct heap_ledger *ledger, uint32_t heap)
+{
+    ledger->heaps.items[heap].totals.failures++;
+}
+
+struct drop {
+    struct heap_ledger *ledger;
+    unsigned core;
+};
+
+static int drop_block(void **slot, void *data)
+{
+    const struct drop *drop = data;
+    const struct heap_block *block = *slot;
+    if (block->core == drop->core) {
+        end_life(drop->ledger, *block, false);
+        htab_clear_slot(drop->ledger->blocks, slot);
+    }
+    return 1;
+}
+
+void heap_ledger_drop_blocks(struct heap_ledger *ledger, unsigned core)
+{
+    htab_traverse(ledger->blocks, drop_block, &(struct drop){ledger, core});
+    for (uint32_t heap = 0; heap < ledger->heaps.count; heap++)
+        record_level(ledger, core, heap);
+}
+
+void heap_ledger_restart(struct heap_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->sites.count; i++) {
+        struct profile_heap_site *site = &ledger->sites.items[i];
+        site->allocations = site->frees = site->bytes = 0;
+        site->peak_bytes = site->live_bytes;
+    }
+    for (uint32_t heap = 0; heap < ledger->heaps.count; heap++) {
+        struct profile_heap *totals = &ledger->heaps.items[heap].totals;
+        *totals = (struct profile_heap){.live_blocks = totals->live_blocks, .live_bytes = totals->live_bytes};
+        record_level(ledger, 0, heap);
+    }
+}
+
+static char *name_of(const struct heap_ledger *ledger, const struct heap *heap)
+{
+    if (!heap->pool)
+        return alloc_text(heap->kind);
+    char *pool = program_describe(ledger->context->program, heap->pool);
+    char *name = alloc_printf("%s %s", heap->kind, pool);
+    free(pool);
+    return name;
+}
+
+void heap_ledger_finish(struct heap_ledger *ledger, struct profile *profile)
+{
+    for (size_t i = 0; i < ledger->heaps.count; i++) {
+        struct profile_heap *heap = ARRAY_PUSH(profile->heaps);
+        char *name = name_of(ledger, &ledger->heaps.items[i]);
+        *heap = ledger->heaps.items[i].totals;
+        heap->name = profile_string(profile, name);
+        free(name);
+    }
+    for (size_t i = 0; i < ledger->sites.count; i++) {
+        struct profile_heap_site site = ledger->sites.items[i];
+        struct program_place place = {PROFILE_NONE, 0};
+        if (site.function != PROFILE_NONE)
+            place = program_place_at(ledger->context->program, site.address);
+        site.file = place.file;
+        site.line = place.line;
+        if (site.allocations || site.frees || site.live_blocks)
+            *ARRAY_PUSH(profile->heap_sites) = site;
+    }
+    if (ledger->too_many_pools)
+        probe_note(profile, "heap", "There were over %d pools; the later ones are added together.",
+                   MAX_POOLS);
+    if (ledger->too_many_sites)
+        probe_note(profile, "heap", "There were over %d call sites; the later ones are added together.",
+                   MAX_SITES);
+    if (ledger->too_many_blocks)
+        probe_note(profile, "heap",
+                   "Over %d blocks were live at once; the later ones are never seen to be freed.",
+                   MAX_LIVE_BLOCKS);
+}

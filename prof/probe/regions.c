@@ -1,0 +1,311 @@
+#include "prof/probe/regions.h"
+
+#include "prof/model/histogram.h"
+#include "prof/probe/region_marks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_OPEN_SPANS = 1024, MAX_NESTED_ROWS = 4096 };
+
+struct region {
+    uint32_t address; /* where it first began, or else the first place where it can */
+    bool has_address, began, is_period;
+    uint32_t first_row;
+    uint64_t unfinished;
+    uint64_t visit;       /* marks it as seen while the regions around a span are listed */
+    ARRAY(bool) begun_on; /* by track */
+};
+
+/* A region as it lies within one chain of others. A parent comes before its children. */
+struct row {
+    uint32_t region, parent, next_of_region;
+    struct histogram per_span[METRIC_COUNT];
+};
+
+struct span {
+    uint32_t region, track, sp;
+    unsigned core;
+    uint64_t arrival; /* the same for spans that began at one instruction */
+    union cost start;
+};
+
+/* The marks at one address. */
+struct hook {
+    struct regions *regions;
+    const struct region_mark *marks;
+    size_t count;
+};
+
+struct regions {
+    const struct probe_context *context;
+    struct region_marks found;
+    struct region *list;
+    struct hook *hooks;
+    ARRAY(struct row) rows;
+    ARRAY(struct span) open; /* oldest first */
+    uint64_t arrivals, visits;
+    bool too_many_spans, too_many_rows;
+};
+
+static uint32_t find_row(const struct regions *regions, uint32_t region, uint32_t parent)
+{
+    uint32_t row = regions->list[region].first_row;
+    while (row != PROFILE_NONE && regions->rows.items[row].parent != parent)
+        row = regions->rows.items[row].next_of_region;
+    return row;
+}
+
+static uint32_t row_for(struct regions *regions, uint32_t region, uint32_t parent)
+{
+    uint32_t row = find_row(regions, region, parent);
+    if (row == PROFILE_NONE && parent != PROFILE_NONE && regions->rows.count >= MAX_NESTED_ROWS) {
+        regions->too_many_rows = true;
+        parent = PROFILE_NONE;
+        row = find_row(regions, region, parent);
+    }
+    if (row != PROFILE_NONE)
+        return row;
+    *ARRAY_PUSH(regions->rows) =
+        (struct row){.region = region, .parent = parent, .next_of_region = regions->list[region].first_row};
+    return regions->list[region].first_row = (uint32_t)regions->rows.count - 1;
+}
+
+/* Decided as a span ends, when it is known which of the spans that began no later have outlasted it. */
+static uint32_t row_of_span(struct regions *regions, const struct span *span)
+{
+    uint64_t visit = ++regions->visits;
+    uint32_t row = PROFILE_NONE;
+    for (size_t i = 0; i < regions->open.count && regions->open.items[i].arrival <= span->arrival; i++) {
+        const struct span *outer = &regions->open.items[i];
+        if (outer == span || outer->track != span->track || regions->list[outer->region].visit == visit)
+            continue;
+        if (outer->region == span->region) /* recursion shares the outermost span's row */
+            break;
+        regions->list[outer->region].visit = visit;
+        row = row_for(regions, outer->region, row);
+    }
+    return row_for(regions, span->region, row);
+}
+
+static void remove_span(struct regions *regions, size_t index)
+{
+    struct span *spans = regions->open.items;
+    memmove(&spans[index], &spans[index + 1], (--regions->open.count - index) * sizeof *spans);
+}
+
+static void abandon_span(struct regions *regions, size_t index)
+{
+    regions->list[regions->open.items[index].region].unfinished++;
+    remove_span(regions, index);
+}
+
+static void end_span(struct regions *regions, size_t index, unsigned core)
+{
+    struct recorder *recorder = regions->context->recorder;
+    const struct span *span = &regions->open.items[index];
+    if (!recorder_is_paused(recorder)) {
+        union cost end = recorder_core_cost(recorder, span->core);
+        uint64_t now = recorder_now(recorder, core); /* one core can be a little behind the other */
+        end.ticks = now > span->start.ticks ? now : span->start.ticks;
+        uint32_t row = row_of_span(regions, span);
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            histogram_add(&regions->rows.items[row].per_span[metric], end.by[metric] - span->start.by[metric],
+                          1, span->start.ticks);
+        recorder_span(recorder, MARKER_REGION, span->start.ticks, end.ticks - span->start.ticks,
+                      regions->found.names.items[span->region]);
+    }
+    remove_span(regions, index);
+}
+
+/* The latest on this track. A track that never begins the region ends the latest of any other track. */
+static size_t span_to_end(const struct regions *regions, uint32_t region, uint32_t track)
+{
+    const struct region *its = &regions->list[region];
+    bool begins_it = track < its->begun_on.count && its->begun_on.items[track];
+    for (size_t i = regions->open.count; i-- > 0;)
+        if (regions->open.items[i].region == region && (!begins_it || regions->open.items[i].track == track))
+            return i;
+    return SIZE_MAX;
+}
+
+/* Inner spans end first, so that they still find the outer ones around them. */
+static void end_spans(const struct hook *hook, size_t ends, unsigned core, uint32_t track)
+{
+    struct regions *regions = hook->regions;
+    size_t chosen[MAX_OPEN_SPANS];
+    size_t count = 0;
+    for (size_t i = 0; i < ends; i++) {
+        size_t index = span_to_end(regions, hook->marks[i].region, track);
+        if (index == SIZE_MAX)
+            continue;
+        size_t place = count++;
+        for (; place > 0 && chosen[place - 1] < index; place--)
+            chosen[place] = chosen[place - 1];
+        chosen[place] = index;
+    }
+    for (size_t i = 0; i < count; i++)
+        end_span(regions, chosen[i], core);
+}
+
+static void begin_span(struct regions *regions, const struct region_mark *mark, unsigned core, uint32_t track)
+{
+    struct region *region = &regions->list[mark->region];
+    uint32_t sp = probe_register(regions->context, core, REGISTER_SP);
+    /* Further down the stack this is recursion. Otherwise the earlier span left by some other way. */
+    for (size_t i = regions->open.count; i-- > 0;) {
+        const struct span *span = &regions->open.items[i];
+        if (span->region == mark->region && span->track == track && span->sp <= sp)
+            abandon_span(regions, i);
+    }
+    if (regions->open.count == MAX_OPEN_SPANS) {
+        regions->too_many_spans = true;
+        abandon_span(regions, 0);
+    }
+    if (!region->began)
+        region->address = mark->address;
+    region->began = true;
+    ARRAY_REACH(region->begun_on, track);
+    region->begun_on.items[track] = true;
+    *ARRAY_PUSH(regions->open) = (struct span){.region = mark->region,
+                                               .track = track,
+                                               .sp = sp,
+                                               .core = core,
+                                               .arrival = regions->arrivals,
+                                               .start = recorder_core_cost(regions->context->recorder, core)};
+}
+
+static void reached(void *data, unsigned core)
+{
+    const struct hook *hook = data;
+    struct regions *regions = hook->regions;
+    uint32_t track = recorder_running_track(regions->context->recorder, core);
+    size_t ends = 0;
+    while (ends < hook->count && !hook->marks[ends].begins)
+        ends++;
+    regions->arrivals++;
+    end_spans(hook, ends, core, track);
+    for (size_t i = ends; i < hook->count; i++)
+        begin_span(regions, &hook->marks[i], core, track);
+}
+
+static void note_beginnings(struct regions *regions, const struct hook *hook)
+{
+    for (size_t i = 0; i < hook->count; i++) {
+        const struct region_mark *mark = &hook->marks[i];
+        struct region *region = &regions->list[mark->region];
+        if (!mark->begins)
+            continue;
+        if (!region->has_address)
+            region->address = mark->address;
+        region->has_address = true;
+        for (size_t j = 0; j < i; j++)
+            region->is_period |= hook->marks[j].region == mark->region;
+    }
+}
+
+struct regions *regions_open(const struct probe_context *context, const struct probe_region *asked,
+                             size_t count, struct error *error)
+{
+    struct regions *regions = alloc_zeroed(1, sizeof *regions);
+    regions->context = context;
+    if (!region_marks_find(&regions->found, context->program, asked, count, error)) {
+        region_marks_free(&regions->found);
+        free(regions);
+        return NULL;
+    }
+    regions->list = alloc_zeroed(regions->found.names.count, sizeof *regions->list);
+    for (size_t i = 0; i < regions->found.names.count; i++)
+        regions->list[i].first_row = PROFILE_NONE;
+    const struct region_mark *marks = regions->found.marks.items;
+    size_t mark_count = regions->found.marks.count;
+    struct hook *hook = regions->hooks = alloc_zeroed(mark_count, sizeof *regions->hooks);
+    for (size_t first = 0; first < mark_count; first += hook++->count) {
+        *hook = (struct hook){regions, &marks[first], 0};
+        while (first + hook->count < mark_count && marks[first + hook->count].address == marks[first].address)
+            hook->count++;
+        note_beginnings(regions, hook);
+        context->target->watch(context->target->machine, marks[first].address, reached, hook);
+    }
+    return regions;
+}
+
+void regions_close(struct regions *regions)
+{
+    for (size_t i = 0; i < regions->rows.count; i++)
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            histogram_clear(&regions->rows.items[i].per_span[metric]);
+    for (size_t i = 0; i < regions->found.names.count; i++)
+        free(regions->list[i].begun_on.items);
+    region_marks_free(&regions->found);
+    free(regions->list);
+    free(regions->hooks);
+    free(regions->rows.items);
+    free(regions->open.items);
+    free(regions);
+}
+
+void regions_reset(struct regions *regions, unsigned core)
+{
+    for (size_t i = regions->open.count; i-- > 0;)
+        if (regions->open.items[i].core == core)
+            abandon_span(regions, i);
+}
+
+/* A span that began before the recording would be counted short. One that begins with it is whole. */
+void regions_started(struct regions *regions)
+{
+    for (size_t i = regions->open.count; i-- > 0;) {
+        const struct span *span = &regions->open.items[i];
+        if (span->start.instructions !=
+            recorder_core_cost(regions->context->recorder, span->core).instructions)
+            remove_span(regions, i);
+    }
+    for (size_t i = 0; i < regions->found.names.count; i++)
+        regions->list[i].unfinished = 0;
+}
+
+static void add_notes(const struct regions *regions, struct profile *profile)
+{
+    for (size_t i = 0; i < regions->found.names.count; i++) {
+        const struct region *region = &regions->list[i];
+        if (region->unfinished)
+            probe_note(profile, "regions",
+                       "Region %s began %" PRIu64 " time%s without reaching its end; that is not counted.",
+                       regions->found.names.items[i], region->unfinished, region->unfinished == 1 ? "" : "s");
+    }
+    if (regions->too_many_spans)
+        probe_note(profile, "regions", "Over %d spans were open at once; the oldest were given up.",
+                   MAX_OPEN_SPANS);
+    if (regions->too_many_rows)
+        probe_note(profile, "regions",
+                   "Regions nested in over %d ways; the later ones are shown at the top level.",
+                   MAX_NESTED_ROWS);
+}
+
+void regions_finish(struct regions *regions, struct profile *profile)
+{
+    /* The last pass of a period is always under way. */
+    for (size_t i = regions->open.count; i-- > 0;)
+        if (!regions->list[regions->open.items[i].region].is_period)
+            abandon_span(regions, i);
+    for (uint32_t region = 0; region < regions->found.names.count; region++)
+        if (regions->list[region].first_row == PROFILE_NONE)
+            row_for(regions, region, PROFILE_NONE);
+    for (size_t i = 0; i < regions->rows.count; i++) {
+        const struct row *row = &regions->rows.items[i];
+        const struct region *region = &regions->list[row->region];
+        struct program_place place = {PROFILE_NONE, 0};
+        if (region->has_address)
+            place = program_place_at(regions->context->program, region->address);
+        struct profile_region *out = ARRAY_PUSH(profile->regions);
+        *out =
+            (struct profile_region){.name = profile_string(profile, regions->found.names.items[row->region]),
+                                    .parent = row->parent,
+                                    .file = place.file,
+                                    .line = place.line};
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            out->per_span[metric] = histogram_spread(&row->per_span[metric]);
+    }
+    add_notes(regions, profile);
+}
