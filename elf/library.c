@@ -62,6 +62,7 @@ static const struct rule signature_rules[] = {
 /* For code without debug information. */
 static const struct rule symbol_rules[] = {
     {application, "main hal_entry"},
+    {"linker", "__*_veneer __Thumb*Thunk_*"},
     {"libstdc++",
      "_ZSt* _ZNSt* _ZNKSt* _ZN9__gnu_cxx* _ZN10__cxxabiv1* _ZNK10__cxxabiv1* __cxa_* __gxx_* _Zn[wa]j* "
      "_Zd[la]Pv*"},

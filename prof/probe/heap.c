@@ -29,7 +29,6 @@ struct heaps {
     struct hook *hooks;
     struct heap_ledger *ledger;
     ARRAY(struct call) by_track;
-    bool finished;
 };
 
 static uint32_t argument(const struct heaps *heaps, unsigned core, enum argument where)
@@ -68,8 +67,6 @@ static void call_ended(void *data, unsigned core, uint64_t track, bool returned)
 {
     struct heaps *heaps = data;
     struct call *call = &heaps->by_track.items[track];
-    if (heaps->finished || !call->allocator)
-        return;
     uint32_t address = returned ? result_of(heaps, core, call) : 0;
     if (call->replaces && returned && (address || call->size == 0))
         heap_ledger_freed(heaps->ledger, core, call->replaced);
@@ -198,9 +195,6 @@ void heaps_started(struct heaps *heaps)
 
 void heaps_finish(struct heaps *heaps, struct profile *profile)
 {
-    for (size_t track = 0; track < heaps->by_track.count; track++)
-        call_ended(heaps, 0, track, false);
-    heaps->finished = true;
     heap_ledger_finish(heaps->ledger, profile);
 }
 

@@ -15,8 +15,7 @@ struct probes {
 
 static void switched(void *data, unsigned core, uint32_t track, bool first)
 {
-    (void)first;
-    threads_switched(((struct probes *)data)->threads, core, track);
+    threads_switched(((struct probes *)data)->threads, core, track, first);
 }
 
 static void reset(void *data, unsigned core)

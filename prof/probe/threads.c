@@ -210,11 +210,13 @@ static void adopt(struct threads *threads, unsigned core, uint32_t track)
             (!thread.instance || candidate.limit > thread.limit))
             thread = candidate;
     }
+    /* Past its limit of threads, the recorder uses tracks again. */
+    for (size_t i = threads->live.count; i-- > 0;)
+        if (threads->live.items[i] == track ||
+            (thread.instance && threads->by_track.items[threads->live.items[i]].address == thread.address))
+            forget(threads, i);
     if (!thread.instance)
         return;
-    for (size_t i = threads->live.count; i-- > 0;)
-        if (threads->by_track.items[threads->live.items[i]].address == thread.address)
-            forget(threads, i);
     ARRAY_REACH(threads->by_track, track);
     threads->by_track.items[track] = thread;
     *ARRAY_PUSH(threads->live) = track;
@@ -224,7 +226,7 @@ static void adopt(struct threads *threads, unsigned core, uint32_t track)
     record_priority(threads, track, true);
 }
 
-void threads_switched(struct threads *threads, unsigned core, uint32_t track)
+void threads_switched(struct threads *threads, unsigned core, uint32_t track, bool first)
 {
     if (threads->instances.count == 0 || core >= MAX_CORES)
         return;
@@ -233,7 +235,7 @@ void threads_switched(struct threads *threads, unsigned core, uint32_t track)
     record_saved_context(threads, previous);
     record_priority(threads, previous, false);
     record_priority(threads, threads->changing[core], false);
-    if (live_thread(threads, track))
+    if (!first && live_thread(threads, track))
         record_priority(threads, track, false);
     else
         adopt(threads, core, track);
@@ -264,7 +266,13 @@ static void stack_built(void *data, unsigned core)
 static uint32_t track_in_first_argument(const struct threads *threads, unsigned core)
 {
     uint32_t address = probe_register(threads->context, core, 0);
-    return address ? track_of(threads, address) : recorder_thread_track(threads->context->recorder, core);
+    uint32_t track =
+        address ? track_of(threads, address) : recorder_thread_track(threads->context->recorder, core);
+    /* A thread that has not yet run may have the struct of a deleted one. */
+    const struct thread *thread = live_thread(threads, track);
+    return thread && read_member(threads, thread->address, thread->instance->stack_start) == thread->limit
+               ? track
+               : PROFILE_NONE;
 }
 
 static void priority_set(void *data, unsigned core, uint64_t track, bool returned)
