@@ -165,7 +165,7 @@ class Origins(unittest.TestCase):
 
     def test_toolchain_libraries_with_and_without_debug_information(self):
         source = Text("main.c", "#include <stdlib.h>\nvolatile unsigned long long n = 7; void *volatile kept;\n"
-                                "void mine(void) {}\nint main(void) { kept = malloc(n / n); return 0; }")
+                                "void mine(void) {}\nint main(void) { kept = mine; kept = malloc(n / n); }")
 
         def libraries(image):
             found = {row[1]: row[3] for row in ask(image, "functions")}
