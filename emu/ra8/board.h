@@ -28,14 +28,23 @@ struct board_skip {
     unsigned line;
 };
 
-enum board_input_kind { INPUT_PIN, INPUT_UART, INPUT_INTERRUPT, INPUT_EVENT, INPUT_NMI, INPUT_ANALOG, INPUT_WRITE };
+enum board_input_kind {
+    INPUT_PIN,
+    INPUT_BYTES,
+    INPUT_INTERRUPT,
+    INPUT_EVENT,
+    INPUT_NMI,
+    INPUT_ANALOG,
+    INPUT_WRITE,
+};
 
-enum { BOARD_CONSOLE_UART = 255 };
+/* Where bytes come and go. The SCI channels are 0 to 9. */
+enum { SERIAL_RTT = 10, SERIAL_ANY, SERIAL_COUNT };
 
 struct board_input {
     enum board_input_kind kind;
     uint64_t ticks, period; /* the period is 0 for an input that happens once */
-    unsigned number;        /* 16 x port + pin, or the number of the channel, interrupt or event */
+    unsigned number;        /* 16 x port + pin, or the number of a channel or an interrupt */
     uint32_t value;
     char *text; /* the bytes for a UART, the event's name, or the place to write */
     size_t size;
@@ -59,9 +68,11 @@ struct board {
     char *path;
     char *device; /* NULL if not given; a number that is not given is 0 */
     uint64_t crystal_hz, clock_hz;
-    char *core;
+    bool cortex_m33;
     unsigned interrupts, priority_bits;
-    int console; /* the SCI channel that is the console, or -1 for all */
+    unsigned console;         /* an SCI channel, SERIAL_RTT or SERIAL_ANY */
+    uint32_t console_address; /* a register whose writes are printed */
+    unsigned console_line;
     uint32_t millivolts;
     struct board_current currents[POWER_DEEP_STANDBY + 1]; /* by enum power_mode */
     ARRAY(struct board_memory) memories;
@@ -69,8 +80,12 @@ struct board {
     ARRAY(struct board_skip) skips;
     ARRAY(struct board_input) inputs;
     ARRAY(struct board_region) regions;
-    int8_t pin_interrupts[256]; /* the IRQ line of each pin, or -1 where the file names none */
 };
 
 struct board *board_read(const char *path, struct error *error);
 void board_free(struct board *board);
+
+/* Decodes \r \n \t \e \0 \\ \" and \xNN. The caller frees the result. */
+char *board_unescape(const char *text, size_t *size, struct error *error);
+/* A 32-bit number in decimal, 0x hex or 0b binary. */
+bool board_parse_number(const char *text, uint32_t *value, struct error *error);

@@ -1,0 +1,177 @@
+/* The memory map, and the program's place in it. */
+#include "emu/ra8/peripherals/peripherals.h"
+
+enum { KIB = 1024, MIB = 1024 * KIB, DTCM = 0x20000000, CODE = 0x02000000, WIDE_TCM_SIZE = 512 * KIB };
+
+enum kind { RAM, FLASH, ON_CHIP_RAM, ON_CHIP_FLASH };
+
+struct region {
+    const char *name;
+    uint32_t base, size;
+    enum kind kind;
+    unsigned generation;
+    uint32_t needs;
+};
+
+/* The regions that are the same for a whole generation. Whatever an OSPI window leads to can be written, since
+ * boards put RAM there as well as flash. */
+static const struct region fixed_regions[] = {
+    {"factory data", 0x03008000, KIB, ON_CHIP_FLASH, 1, 0},
+    {"option settings", 0x0300A000, KIB, ON_CHIP_FLASH, 1, 0},
+    {"standby SRAM", 0x26000000, KIB, ON_CHIP_RAM, 1, 0},
+    {"data flash", 0x27000000, 12 * KIB, ON_CHIP_FLASH, 1, 0},
+    {"data flash option settings", 0x27030000, KIB, ON_CHIP_FLASH, 1, 0},
+    {"calibration data", 0x02C1E000, 4 * KIB, ON_CHIP_FLASH, 2, 0},
+    {"option settings", 0x02C9F000, 2 * KIB, ON_CHIP_FLASH, 2, 0},
+    {"OTP", 0x02E00000, 128 * KIB, ON_CHIP_FLASH, 2, 0},
+    {"factory data", 0x02F07800, KIB, ON_CHIP_FLASH, 2, 0},
+    {"in-package flash", 0x08000000, 8 * MIB, ON_CHIP_FLASH, 2, 0},
+    {"CPU1 CTCM", 0x0A000000, 64 * KIB, ON_CHIP_RAM, 2, 0},
+    {"CPU1 STCM", 0x2A000000, 64 * KIB, ON_CHIP_RAM, 2, 0},
+    {"SDRAM", 0x68000000, 128 * MIB, RAM, 0, HAS_SDRAM},
+    {"OSPI1", 0x70000000, 256 * MIB, FLASH, 2, HAS_OSPI},
+    {"OSPI0", 0x80000000, 512 * MIB, FLASH, 0, HAS_OSPI},
+};
+
+static bool overlaps(uint32_t base, uint32_t size, uint32_t other_base, uint32_t other_size)
+{
+    return base - other_base < other_size || other_base - base < size;
+}
+
+static bool replaced_by_board(const struct chip *chip, uint32_t base, uint32_t size)
+{
+    for (size_t i = 0; chip->board && i < chip->board->memories.count; i++)
+        if (overlaps(base, size, chip->board->memories.items[i].base, chip->board->memories.items[i].size))
+            return true;
+    return false;
+}
+
+static bool add_alias(struct chip *chip, uint32_t base, const struct region *region, uint8_t cores,
+                      struct error *error)
+{
+    return replaced_by_board(chip, base, region->size) || bus_add_alias(chip->bus, base, region->base, cores, error);
+}
+
+static bool add_region(struct chip *chip, const struct region *region, uint8_t cores, struct error *error)
+{
+    if (replaced_by_board(chip, region->base, region->size))
+        return true;
+    struct bus_memory memory = {
+        .name = region->name,
+        .base = region->base,
+        .size = region->size,
+        .read_only = region->kind == ON_CHIP_FLASH,
+        .fill = region->kind == FLASH || region->kind == ON_CHIP_FLASH ? 0xFF : 0,
+        .cores = cores,
+    };
+    if (!bus_add_memory(chip->bus, &memory, error))
+        return false;
+    if (region->kind == RAM || region->kind == FLASH)
+        return true;
+    if (!add_alias(chip, region->base | NON_SECURE_ALIAS, region, cores, error))
+        return false;
+    /* The second core also has its own TCMs where the first has its. */
+    if (region->base != 0x0A000000 && region->base != 0x2A000000)
+        return true;
+    uint32_t local = region->base & DTCM;
+    return add_alias(chip, local, region, BIT(1), error) &&
+           add_alias(chip, local | NON_SECURE_ALIAS, region, BIT(1), error);
+}
+
+/* An image that boots from address 0 was linked for a board such as Arm's MPS3, and may need its TCMs. */
+static uint32_t tcm_size(struct chip *chip)
+{
+    uint32_t size = chip->device->tcm_size, table = program_vector_table(chip->program), stack = 0;
+    if ((table & ~NON_SECURE_ALIAS) >= size)
+        return size;
+    const uint32_t offset_mask = ~(uint32_t)(DTCM | NON_SECURE_ALIAS);
+    program_read(chip->program, table, &stack, sizeof stack);
+    bool too_small = (stack & offset_mask) > size && (stack & offset_mask) <= WIDE_TCM_SIZE;
+    size_t count;
+    const struct program_segment *segments = program_segments(chip->program, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t run_end = (segments[i].run_address & offset_mask) + segments[i].memory_size;
+        uint32_t load_end = (segments[i].load_address & offset_mask) + segments[i].file_size;
+        too_small |= (run_end > size && run_end <= WIDE_TCM_SIZE) || (load_end > size && load_end <= WIDE_TCM_SIZE);
+    }
+    if (!too_small)
+        return size;
+    chip_note(chip, "memory", "The image boots from ITCM and outgrows the %s's %u KiB TCMs, so each was given %d KiB.",
+              chip->device->name, size / KIB, WIDE_TCM_SIZE / KIB);
+    return WIDE_TCM_SIZE;
+}
+
+static bool add_ra8_regions(struct chip *chip, struct error *error)
+{
+    const struct device *device = chip->device;
+    uint32_t tcm = tcm_size(chip);
+    const struct region itcm = {"ITCM", 0, tcm, ON_CHIP_RAM, 0, 0}, dtcm = {"DTCM", DTCM, tcm, ON_CHIP_RAM, 0, 0};
+    const struct region code = {second_generation(chip) ? "MRAM" : "flash", CODE, device->code_size, ON_CHIP_FLASH, 0, 0};
+    const struct region sram = {"SRAM", device->sram_base, device->sram_size, ON_CHIP_RAM, 0, 0};
+    if (!add_region(chip, &itcm, BIT(0), error) || !add_region(chip, &dtcm, BIT(0), error) ||
+        !add_region(chip, &code, BUS_ALL_CORES, error) || !add_region(chip, &sram, BUS_ALL_CORES, error))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(fixed_regions); i++) {
+        const struct region *region = &fixed_regions[i];
+        if ((!region->generation || region->generation == device->generation) &&
+            !(region->needs & ~device->features) && !add_region(chip, region, BUS_ALL_CORES, error))
+            return false;
+    }
+    if (second_generation(chip))
+        mram_attach(chip, code.base, code.size);
+    bus_poke(chip->bus, 0, second_generation(chip) ? 0x02F07B00 : 0x03008190, "ra8emu unique id", 16);
+    return true;
+}
+
+bool memory_attach(struct chip *chip, struct error *error)
+{
+    for (size_t i = 0; chip->board && i < chip->board->memories.count; i++) {
+        const struct board_memory *given = &chip->board->memories.items[i];
+        struct bus_memory memory = {given->name,      given->base, given->size, given->read_only,
+                                    given->read_only ? 0xFF : 0, BUS_ALL_CORES};
+        if (!bus_add_memory(chip->bus, &memory, error))
+            return error_prefix(error, "%s:%u", chip->board->path, given->line);
+    }
+    return !chip->device->generation || add_ra8_regions(chip, error);
+}
+
+static uint32_t first_outside_memory(const struct chip *chip, uint32_t address)
+{
+    const struct bus_memory *memory;
+    while ((memory = bus_memory_at(chip->bus, 0, address)) && memory->base + memory->size)
+        address = memory->base + memory->size;
+    return address;
+}
+
+bool memory_load(struct chip *chip, struct error *error)
+{
+    size_t count, image_count;
+    const struct program_segment *segments = program_segments(chip->program, &count);
+    const struct program_image *images = program_images(chip->program, &image_count);
+    for (const struct program_segment *segment = segments; segment < segments + count; segment++) {
+        if (segment->file_size &&
+            !bus_poke(chip->bus, 0, segment->load_address, segment->bytes, segment->file_size))
+            return error_set(error,
+                             "%s: %u bytes load at 0x%08X, but the %s device (%s) has no memory at 0x%08X; "
+                             "choose another --device, or add the memory with --board",
+                             images[segment->image].path, segment->file_size, segment->load_address,
+                             chip->device->name, chip->reason, first_outside_memory(chip, segment->load_address));
+    }
+    return true;
+}
+
+enum security_attribute memory_attribute(void *chip, uint32_t address)
+{
+    (void)chip;
+    if (address & NON_SECURE_ALIAS || address >= PERIPHERAL_SPACE + PERIPHERAL_SPACE_SIZE)
+        return ATTRIBUTE_NON_SECURE;
+    return address < PERIPHERAL_SPACE ? ATTRIBUTE_CALLABLE : ATTRIBUTE_SECURE;
+}
+
+uint32_t memory_option(struct chip *chip, enum option_word word)
+{
+    static const uint32_t addresses[2][2] = {{0x0300A100, 0x0300A200}, {0x02C9F040, 0x02C9F0C0}};
+    uint32_t value = UINT32_MAX;
+    bus_peek(chip->bus, 0, addresses[second_generation(chip)][word], &value, sizeof value);
+    return value;
+}

@@ -1,0 +1,136 @@
+/* The names of registers and events, both ways. */
+#include "emu/ra8/peripherals/peripherals.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static bool present(const struct peripheral *peripheral, const struct register_spec *spec)
+{
+    return !spec->generation || spec->generation == peripheral->chip->device->generation;
+}
+
+static uint32_t stride_of(const struct register_spec *spec)
+{
+    return spec->stride ? spec->stride : spec->size;
+}
+
+static void spell(const struct register_spec *spec, unsigned index, char *text, size_t size)
+{
+    if (spec->by_pin)
+        snprintf(text, size, "%s%X%02u", spec->name, index / 16, index % 16);
+    else if (spec->count)
+        snprintf(text, size, "%s%u", spec->name, index);
+    else
+        snprintf(text, size, "%s", spec->name);
+}
+
+const char *names_register_in(const struct peripheral *peripheral, uint32_t offset, char *text, size_t size)
+{
+    for (const struct register_spec *spec = peripheral->type->registers; spec && spec->name; spec++) {
+        uint32_t index = (offset - spec->offset) / stride_of(spec);
+        if (present(peripheral, spec) && (index == 0 || index < spec->count) &&
+            (offset - spec->offset) % stride_of(spec) < spec->size) {
+            spell(spec, index, text, size);
+            return text;
+        }
+    }
+    return NULL;
+}
+
+const char *names_register(void *data, uint32_t address)
+{
+    struct chip *chip = data;
+    for (size_t i = chip->peripherals.count; i--;) {
+        const struct peripheral *peripheral = chip->peripherals.items[i];
+        uint32_t offset = (address & chip->address_mask) - peripheral->base;
+        if (offset >= peripheral->size || !peripheral->name[0])
+            continue;
+        char name[32];
+        if (names_register_in(peripheral, offset, name, sizeof name))
+            snprintf(chip->name_buffer, sizeof chip->name_buffer, "%s.%s", peripheral->name, name);
+        else
+            snprintf(chip->name_buffer, sizeof chip->name_buffer, "%s+0x%X", peripheral->name, offset);
+        return chip->name_buffer;
+    }
+    return NULL;
+}
+
+static bool find_in(const struct peripheral *peripheral, const char *name, uint32_t *address, unsigned *size)
+{
+    for (const struct register_spec *spec = peripheral->type->registers; spec && spec->name; spec++) {
+        for (unsigned index = 0; present(peripheral, spec) && (index == 0 || index < spec->count); index++) {
+            char candidate[32];
+            spell(spec, index, candidate, sizeof candidate);
+            if (strcasecmp(candidate, name) == 0) {
+                *address = peripheral->base + spec->offset + index * stride_of(spec);
+                *size = spec->size;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool names_find_register(struct chip *chip, const char *name, uint32_t *address, unsigned *size)
+{
+    size_t length = strcspn(name, ".+");
+    for (size_t i = 0; length && name[length] && i < chip->peripherals.count; i++) {
+        const struct peripheral *peripheral = chip->peripherals.items[i];
+        if (strlen(peripheral->name) != length || strncasecmp(peripheral->name, name, length) != 0)
+            continue;
+        struct error unused;
+        uint32_t offset;
+        if (name[length] == '.' && find_in(peripheral, name + length + 1, address, size))
+            return true;
+        if (name[length] == '+' && board_parse_number(name + length + 1, &offset, &unused) &&
+            offset < peripheral->size) {
+            *address = peripheral->base + offset;
+            *size = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A name in the list is joined to the peripheral's, unless it starts with "=". */
+static void list_events_of(struct chip *chip, const struct peripheral *peripheral)
+{
+    const char *names = peripheral->row->events ? peripheral->row->events : peripheral->type->events;
+    for (unsigned event = peripheral->event; names && *names; event++) {
+        int length = (int)strcspn(names, " ");
+        if (*names == '=' && !chip->event_names[event])
+            chip->event_names[event] = alloc_printf("%.*s", length - 1, names + 1);
+        else if (*names != '-' && !chip->event_names[event])
+            chip->event_names[event] = alloc_printf("%s_%.*s", peripheral->name, length, names);
+        names += length + (names[length] == ' ');
+    }
+}
+
+void names_list_events(struct chip *chip)
+{
+    for (size_t i = 0; i < chip->peripherals.count; i++)
+        if (chip->peripherals.items[i]->event)
+            list_events_of(chip, chip->peripherals.items[i]);
+    for (unsigned line = 0; line < 16 * chip->device->generation; line++)
+        chip->event_names[EVENT_PIN_IRQ0 + line] = alloc_printf("ICU_IRQ%u", line);
+}
+
+const char *names_interrupt(void *data, unsigned core, unsigned interrupt)
+{
+    struct chip *chip = data;
+    if (interrupt >= RA8_INTERRUPTS || !chip->icu[core])
+        return NULL;
+    return chip->event_names[icu_last_event(chip->icu[core], interrupt)];
+}
+
+unsigned names_find_event(const struct chip *chip, const char *name)
+{
+    static const char prefix[] = "ELC_EVENT_";
+    if (strncasecmp(name, prefix, strlen(prefix)) == 0)
+        name += strlen(prefix);
+    for (unsigned event = 1; event < EVENT_COUNT; event++)
+        if (chip->event_names[event] && strcasecmp(chip->event_names[event], name) == 0)
+            return event;
+    return 0;
+}

@@ -1,0 +1,68 @@
+/* The second generation's control of its cores: starting the second one, and that core's caches. */
+#include "emu/ra8/peripherals/peripherals.h"
+
+enum { CPU1INITVTOR = 0x44, CPU1WAITCR = 0x54, CPU1ACTCSR = 0x64, CPUIDR = 0x78, CPU0STATM = 0x80 };
+
+enum { KEY = 0xA5, ACTREQ = BIT(0), ACTIVE = BIT(7), SLEEPING = BIT(0), SLEEPING_DEEPLY = BIT(1) };
+
+static const struct register_spec registers[] = {
+    WORD("CPU0INITVTOR", 0x40, .reset = 0x02000000),
+    WORD("CPU1INITVTOR", CPU1INITVTOR, .reset = 0x02000000),
+    BYTE("CPU0WAITCR", 0x50),
+    BYTE("CPU1WAITCR", CPU1WAITCR),
+    HALF("CPU0ACTCSR", 0x60, .reset = ACTIVE, .fixed = ALL_BITS),
+    HALF("CPU1ACTCSR", CPU1ACTCSR, .fixed = ALL_BITS),
+    BYTE("CPUIDR", CPUIDR, .fixed = ALL_BITS),
+    BYTE("CPU0STATM", CPU0STATM, .fixed = ALL_BITS),
+    BYTE("CPU1STATM", CPU0STATM + 4, .fixed = ALL_BITS),
+    BYTE("SECEXTMON", 0x90, .reset = 3, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
+};
+
+static void read(struct peripheral *self, struct bus_access *access)
+{
+    put8(self, CPUIDR, access->master == 1);
+    for (unsigned core = 0; core < MACHINE_MAX_CORES; core++) {
+        enum power_mode mode = self->chip->core_modes[core];
+        put8(self, CPU0STATM + 4 * core, (mode != POWER_RUN ? SLEEPING : 0) | (mode > POWER_SLEEP ? SLEEPING_DEEPLY : 0));
+    }
+}
+
+static void write(struct peripheral *self, const struct register_write *write)
+{
+    struct chip *chip = self->chip;
+    if ((written(write, CPU1ACTCSR) & (0xFF00 | ACTREQ)) == (KEY << 8 | ACTREQ))
+        put16(self, CPU1ACTCSR, ACTIVE);
+    if (get16(self, CPU1ACTCSR) & ACTIVE && !(get8(self, CPU1WAITCR) & 1) && !chip->second_core_running) {
+        uint32_t table = get32(self, CPU1INITVTOR) & ~0x7FU, reset_vector = UINT32_MAX;
+        bus_peek(chip->bus, 1, table + 4, &reset_vector, sizeof reset_vector);
+        if (reset_vector == UINT32_MAX) {
+            chip_note(chip, "second core", "The second core was not run, because no image has its vector table at 0x%08X. "
+                      "Name its ELF file after the first.", table);
+            return;
+        }
+        chip->second_core_running = true;
+        machine_start_core(chip->machine, 1, table);
+    }
+}
+
+const struct peripheral_type cpu_control_type = {
+    .fidelity = FIDELITY_MODELLED,
+    .size = 0x1000,
+    .registers = registers,
+    .read = read,
+    .write = write,
+};
+
+/* A flush is over at once, whether it is asked for in the control register or in its own. */
+static const struct register_spec cache_registers[] = {
+    WORD("CCACTL", 0x00, .fixed = 0x300), WORD("CCAFCT", 0x04, .fixed = ALL_BITS), WORD("CCAWTA", 0x0C),
+    WORD("SCACTL", 0x40, .fixed = 0x300), WORD("SCAFCT", 0x44, .fixed = ALL_BITS), WORD("SCAWTA", 0x4C),
+    END_OF_REGISTERS,
+};
+
+const struct peripheral_type cpu_cache_type = {
+    .fidelity = FIDELITY_MODELLED,
+    .size = 0x100,
+    .registers = cache_registers,
+};

@@ -1,0 +1,77 @@
+/* Every kind of peripheral, and what they ask of each other. */
+#pragma once
+
+#include "emu/ra8/state.h"
+
+extern const struct peripheral_type system_type, module_stop_type, security_type, attribution_type, sram_type,
+    bus_control_type, flash_cache_type, flash_type, flash_command_type, mram_type, cpu_cache_type, cpu_control_type, ipc_type,
+    icu_type, pin_control_type, elc_type, ports_type, pin_functions_type, pin_protection_type, sci_type, gpt_type,
+    gpt_clock_type, agt_type, ulpt_type, rtc_type, wdt_type, iwdt_type, crc_type, dmac_type, dtc_type;
+
+enum { EVENT_PIN_IRQ0 = 1 };
+
+/* clocks.c */
+void clocks_reset(struct peripheral *system);
+void clocks_advance(struct peripheral *system);
+/* When the oscillators' flags next change. */
+uint64_t clocks_steady_until(const struct peripheral *system);
+void clocks_written(struct peripheral *system, const struct register_write *write);
+void clocks_update(struct chip *chip);
+void clocks_report(struct chip *chip);
+
+/* system.c */
+void system_request_reset(struct chip *chip, enum reset_cause cause, const char *text);
+
+/* standby.c */
+enum power_mode standby_sleep(void *chip, unsigned core, bool deep);
+void standby_wake(void *chip, unsigned core);
+/* Whether an event may interrupt a core in the chip's present mode. */
+bool standby_admits(const struct peripheral *icu, unsigned event);
+void standby_route(struct chip *chip, struct routes *routes);
+void standby_event(struct chip *chip, unsigned event);
+enum { NMI_LINE = 32 };
+void standby_pin(struct chip *chip, unsigned line, bool high);
+
+/* module_stop.c */
+void module_stop_report(struct chip *chip);
+
+/* icu.c */
+enum { ICU_WUPEN0 = 0x1A0, ICU_WUPEN1 = 0x1A4, ICU_DELSR = 0x280 };
+enum nmi_source { NMI_IWDT = 0, NMI_WDT = 1, NMI_PIN = 7, NMI_IPC = 20 };
+void icu_route(const struct peripheral *icu, struct routes *routes);
+void icu_request(struct peripheral *icu, unsigned interrupt);
+void icu_request_nmi(struct peripheral *icu, enum nmi_source source);
+bool icu_line(const struct peripheral *icu, unsigned interrupt);
+/* After a standby mode, passes on the requests that it held back. */
+void icu_resume(struct peripheral *icu);
+/* The event last linked to an interrupt, even if it has been unlinked since. */
+unsigned icu_last_event(const struct peripheral *icu, unsigned interrupt);
+/* Takes an interrupt's request for the DTC; false if it has been withdrawn. */
+bool icu_take_for_dtc(struct peripheral *icu, unsigned interrupt);
+void icu_pass_to_cpu(struct peripheral *icu, unsigned interrupt, bool dtc_finished);
+
+/* pin_control.c. A line is an IRQ pin's number, or NMI_LINE. */
+void pin_control_change(struct chip *chip, unsigned line, bool high);
+bool pin_control_holds(const struct chip *chip, unsigned event);
+bool icu_selects_second_core(const struct chip *chip, unsigned event);
+
+/* ports.c */
+void ports_drive(struct chip *chip, unsigned pin, bool high);
+void ports_link(struct chip *chip, unsigned port);
+
+/* elc.c */
+void elc_route(const struct peripheral *elc, struct routes *routes);
+void elc_trigger(struct peripheral *elc, unsigned event);
+
+/* gpt.c: one of the ELC's eight links to the timers has fired. */
+void gpt_link(struct peripheral *gpt, unsigned link);
+
+/* dmac.c and dtc.c */
+void dmac_route(const struct peripheral *dmac, struct routes *routes);
+void dmac_trigger(struct peripheral *dmac, unsigned event);
+void dtc_request(struct peripheral *dtc, unsigned interrupt);
+/* Moves one unit. A bus error is noted, and gives false. */
+bool dma_move(struct peripheral *self, uint32_t source, uint32_t destination, unsigned size);
+
+/* mram.c: lets the cores program the MRAM by storing to it. */
+void mram_attach(struct chip *chip, uint32_t base, uint32_t size);

@@ -1,0 +1,152 @@
+/* The system control block: register protection, power domains and the cause of a reset. */
+#include "emu/ra8/peripherals/system.h"
+
+enum { RSTSR1 = 0x0C0, PDCTRGD = 0x110, PDCTRNPU = 0x114, PDCTRESWM = 0x118, RSTSR0 = 0xA40 };
+
+enum { PRCR_KEY = 0xA5, DOMAIN_OFF = BIT(0), DOMAIN_GATED = BIT(7) };
+
+#define SELECTOR(name, at, ...) BYTE(name, at, .reset = 1, .fixed = BIT(7), __VA_ARGS__)
+#define DOMAIN(name, at, ...) BYTE(name, at, .reset = DOMAIN_OFF | DOMAIN_GATED, .fixed = 0xC0, __VA_ARGS__)
+
+static const struct register_spec registers[] = {
+    BYTE("SBYCR", 0x00C, .reset = 0x40),
+    BYTE("VSCR", 0x014, .fixed = BIT(4), .generation = 2),
+    WORD("SCKDIVCR", SCKDIVCR),
+    HALF("SCKDIVCR2", SCKDIVCR2),
+    BYTE("SCKSCR", SCKSCR, .reset = 1),
+    HALF("PLLCCR", PLLCCR_G1, .generation = 1),
+    BYTE("PLLCR", PLLCR, .reset = 1),
+    BYTE("BCKCR", 0x030),
+    BYTE("MOSCCR", MOSCCR, .reset = 1),
+    BYTE("HOCOCR", HOCOCR, .reset = 1),
+    BYTE("MOCOCR", MOCOCR),
+    BYTE("FLLCR1", 0x039),
+    HALF("FLLCR2", 0x03A),
+    BYTE("OSCSF", OSCSF, .fixed = ALL_BITS),
+    BYTE("CKOCR", 0x03E),
+    BYTE("OSTDCR", 0x040),
+    BYTE("OSTDSR", 0x041, .fixed = ALL_BITS),
+    BYTE("OSCMONR", OSCMONR, .fixed = ALL_BITS),
+    HALF("PLL2CCR", PLL2CCR_G1, .generation = 1),
+    BYTE("PLL2CR", PLL2CR, .reset = 1),
+    HALF("PLLCCR2", PLLCCR2, .reset = 0x555),
+    HALF("PLL2CCR2", PLL2CCR2, .reset = 0x555),
+    BYTE("EBCKOCR", 0x052),
+    BYTE("SDCKOCR", 0x053),
+    BYTE("SCICKDIVCR", SCICKDIVCR),
+    SELECTOR("SCICKCR", 0x055),
+    BYTE("SPICKDIVCR", SPICKDIVCR),
+    SELECTOR("SPICKCR", 0x057),
+    BYTE("ADCCKDIVCR", ADCCKDIVCR),
+    SELECTOR("ADCCKCR", 0x05B),
+    BYTE("GPTCKDIVCR", GPTCKDIVCR),
+    SELECTOR("GPTCKCR", 0x05D),
+    BYTE("LCDCKDIVCR", LCDCKDIVCR),
+    SELECTOR("LCDCKCR", 0x05F),
+    BYTE("USBCKDIVCR", 0x06C),
+    BYTE("OCTACKDIVCR", 0x06D),
+    BYTE("CANFDCKDIVCR", 0x06E),
+    BYTE("USB60CKDIVCR", 0x06F),
+    BYTE("I3CCKDIVCR", 0x070),
+    SELECTOR("USBCKCR", 0x074),
+    SELECTOR("OCTACKCR", 0x075),
+    SELECTOR("CANFDCKCR", 0x076),
+    SELECTOR("USB60CKCR", 0x077),
+    SELECTOR("I3CCKCR", 0x078),
+    BYTE("OPCCR", 0x0A0, .fixed = BIT(4)),
+    BYTE("MOSCWTCR", MOSCWTCR, .reset = 5),
+    WORD("PLLCCR", PLLCCR_G2, .generation = 2),
+    WORD("RSTSR1", RSTSR1, .clear_by_zero = ALL_BITS, .retained = true),
+    WORD("PLL2CCR", PLL2CCR_G2, .generation = 2),
+    BYTE("SYRACCR", 0x0CC, .fixed = ALL_BITS),
+    BYTE("BCKADIVCR", 0x0D4, .generation = 2),
+    BYTE("ETHPCKDIVCR", 0x0D8, .generation = 2),
+    SELECTOR("BCKACR", 0x0DA, .generation = 2),
+    SELECTOR("ESWCKCR", 0x0DB, .generation = 2),
+    SELECTOR("ESWPCKCR", 0x0DC, .generation = 2),
+    SELECTOR("ESCCKCR", 0x0DD, .generation = 2),
+    SELECTOR("ETHPCKCR", 0x0DE, .generation = 2),
+    SELECTOR("DSMIFCKCR", 0x0DF, .generation = 2),
+    /* The supply is always above the monitors' thresholds. */
+    BYTE("PVD1SR", 0x0E1, .reset = BIT(1), .fixed = ALL_BITS),
+    BYTE("PVD2SR", 0x0E3, .reset = BIT(1), .fixed = ALL_BITS),
+    DOMAIN("PDCTRGD", PDCTRGD),
+    DOMAIN("PDCTRNPU", PDCTRNPU, .generation = 2),
+    DOMAIN("PDCTRESWM", PDCTRESWM, .generation = 2),
+    WORD("CGFSAR", 0x3C0),
+    WORD("PGCSAR", 0x3D8),
+    HALF("PRCR", PRCR, .fixed = 0xFF00),
+    HALF("PRCR_NS", PRCR_NS, .fixed = 0xFF00),
+    BYTE("LOCOCR", LOCOCR),
+    BYTE("DPSBYCR", 0xA00, .retained = true),
+    BYTE("DPSIER", DPSIER0, .count = 4, .stride = 4, .retained = true),
+    BYTE("DPSIFR", DPSIFR0, .count = 4, .stride = 4, .clear_by_zero = ALL_BITS, .retained = true),
+    BYTE("DPSIEGR", DPSIEGR0, .count = 4, .stride = 4, .retained = true),
+    BYTE("RSTSR0", RSTSR0, .clear_by_zero = ALL_BITS, .retained = true),
+    BYTE("RSTSR2", 0xA44, .retained = true),
+    BYTE("RSTSR3", 0xA48, .fixed = ALL_BITS),
+    BYTE("MOMCR", 0xA50),
+    BYTE("FWEPROR", 0xA54, .reset = 2, .generation = 1),
+    BYTE("LPSCR", LPSCR),
+    BYTE("SSCR1", 0xA98),
+    BYTE("LVOCR", 0xAB0),
+    BYTE("DPSIER4", DPSIER4, .retained = true, .generation = 2),
+    BYTE("DPSIER5", DPSIER4 + 4, .retained = true, .generation = 2),
+    BYTE("DPSIFR4", DPSIFR4, .clear_by_zero = ALL_BITS, .retained = true, .generation = 2),
+    BYTE("DPSIFR5", DPSIFR4 + 4, .clear_by_zero = ALL_BITS, .retained = true, .generation = 2),
+    BYTE("DPSIEGR4", DPSIEGR4, .retained = true, .generation = 2),
+    BYTE("SOSCCR", SOSCCR, .reset = 1, .retained = true),
+    BYTE("SOMCR", 0xC01, .retained = true),
+    BYTE("VBTBER", 0xC40, .reset = BIT(3), .retained = true),
+    BYTE("VBTBPSR", 0xC46, .reset = 0x31, .fixed = 0x30, .clear_by_zero = BIT(0), .retained = true),
+    BYTE("VBTICTLR", 0xC4C, .retained = true),
+    BYTE("VBTBKR", 0xD00, .count = 128, .retained = true),
+    END_OF_REGISTERS,
+};
+
+void system_request_reset(struct chip *chip, enum reset_cause cause, const char *text)
+{
+    chip->reset_cause = cause;
+    machine_request_reset(chip->machine, text);
+}
+
+static void reset(struct peripheral *self)
+{
+    static const struct {
+        uint16_t offset;
+        uint8_t bit;
+    } flags[] = {
+        [RESET_POWER_ON] = {RSTSR0, 0}, [RESET_SOFTWARE] = {RSTSR1, 2}, [RESET_IWDT] = {RSTSR1, 0},
+        [RESET_WDT] = {RSTSR1, 1},      [RESET_WDT1] = {RSTSR1, 17},    [RESET_DEEP_STANDBY] = {RSTSR0, 7},
+    };
+    self->chip->system = self;
+    put_flags(self, flags[self->chip->reset_cause].offset, BIT(flags[self->chip->reset_cause].bit), true);
+    clocks_reset(self);
+}
+
+static void read(struct peripheral *self, struct bus_access *access)
+{
+    if (reads(access, OSCSF))
+        access->steady_until = clocks_steady_until(self);
+}
+
+static void write(struct peripheral *self, const struct register_write *write)
+{
+    for (uint32_t offset = PRCR; offset <= PRCR_NS; offset += PRCR_NS - PRCR)
+        if (writes(write, offset) && field(written(write, offset), 8, 8) != PRCR_KEY)
+            put16(self, offset, before(write, offset));
+    if (write->offset >= PDCTRGD && write->offset <= PDCTRESWM)
+        put_flags(self, write->offset, DOMAIN_GATED, get8(self, write->offset) & DOMAIN_OFF);
+    clocks_written(self, write);
+}
+
+const struct peripheral_type system_type = {
+    .fidelity = FIDELITY_MODELLED,
+    .size = 0x1000,
+    .registers = registers,
+    .state_size = sizeof(struct system),
+    .reset = reset,
+    .advance = clocks_advance,
+    .read = read,
+    .write = write,
+};

@@ -1,0 +1,48 @@
+/* The system control block's registers, which system.c, clocks.c and standby.c share. */
+#pragma once
+
+#include "emu/ra8/peripherals/peripherals.h"
+
+enum {
+    SCKDIVCR = 0x020,
+    SCKDIVCR2 = 0x024,
+    SCKSCR = 0x026,
+    PLLCCR_G1 = 0x028,
+    PLLCR = 0x02A,
+    MOSCCR = 0x032,
+    HOCOCR = 0x036,
+    MOCOCR = 0x038,
+    OSCSF = 0x03C,
+    OSCMONR = 0x043,
+    PLL2CCR_G1 = 0x048,
+    PLL2CR = 0x04A,
+    PLLCCR2 = 0x04C,
+    PLL2CCR2 = 0x04E,
+    SCICKDIVCR = 0x054,
+    SPICKDIVCR = 0x056,
+    ADCCKDIVCR = 0x05A,
+    GPTCKDIVCR = 0x05C,
+    LCDCKDIVCR = 0x05E,
+    MOSCWTCR = 0x0A2,
+    PLLCCR_G2 = 0x0AC,
+    PLL2CCR_G2 = 0x0C8,
+    PRCR = 0x3FA,
+    PRCR_NS = 0x3FE,
+    LOCOCR = 0x400,
+    DPSIER0 = 0xA08,
+    DPSIFR0 = 0xA18,
+    DPSIEGR0 = 0xA28,
+    LPSCR = 0xA90,
+    DPSIER4 = 0xB40,
+    DPSIFR4 = 0xB48,
+    DPSIEGR3 = 0xA34,
+    DPSIEGR4 = 0xB50,
+    SOSCCR = 0xC00,
+};
+
+enum oscillator { HOCO, CRYSTAL, PLL1, PLL2, OSCILLATORS };
+
+struct system {
+    uint64_t stable_at[OSCILLATORS]; /* TICKS_NEVER when off */
+    uint64_t hoco_hz;
+};

@@ -1,0 +1,84 @@
+/* SEGGER RTT's first channel, served as a debug probe would: by reading and writing its rings in memory. */
+#include "emu/ra8/state.h"
+
+#include <string.h>
+
+enum { MAX_UP_BUFFERS = 64, RETRY_MS = 1 };
+
+struct control_block {
+    char id[16];
+    uint32_t up_count, down_count;
+};
+
+struct ring {
+    uint32_t name, buffer, size, write_offset, read_offset, flags;
+};
+
+static bool read_ring(struct chip *chip, uint32_t address, struct ring *ring)
+{
+    return bus_peek(chip->bus, 0, address, ring, sizeof *ring) && ring->write_offset < ring->size &&
+           ring->read_offset < ring->size;
+}
+
+static bool read_control_block(struct chip *chip, struct control_block *block)
+{
+    return bus_peek(chip->bus, 0, chip->rtt.control_block, block, sizeof *block) &&
+           memcmp(block->id, "SEGGER RTT", sizeof "SEGGER RTT") == 0 && block->up_count <= MAX_UP_BUFFERS;
+}
+
+static void drain(void *data)
+{
+    struct chip *chip = data;
+    uint32_t address = chip->rtt.control_block + sizeof(struct control_block);
+    struct control_block block;
+    struct ring ring;
+    if (!read_control_block(chip, &block) || !read_ring(chip, address, &ring))
+        return;
+    while (ring.read_offset != ring.write_offset) {
+        uint8_t bytes[256];
+        uint32_t end = ring.write_offset > ring.read_offset ? ring.write_offset : ring.size;
+        uint32_t size = (uint32_t)earlier(end - ring.read_offset, sizeof bytes);
+        if (!bus_peek(chip->bus, 0, ring.buffer + ring.read_offset, bytes, size))
+            return;
+        serial_print(chip, SERIAL_RTT, bytes, size);
+        ring.read_offset = (ring.read_offset + size) % ring.size;
+    }
+    bus_poke(chip->bus, 0, address + offsetof(struct ring, read_offset), &ring.read_offset, 4);
+}
+
+void rtt_deliver(struct chip *chip)
+{
+    if (!chip->rtt.control_block)
+        return;
+    struct control_block block;
+    struct ring ring;
+    if (read_control_block(chip, &block) && block.down_count) {
+        uint32_t address = chip->rtt.control_block + sizeof block + block.up_count * sizeof ring;
+        while (serial_waiting(chip, SERIAL_RTT) && read_ring(chip, address, &ring) &&
+               (ring.write_offset + 1) % ring.size != ring.read_offset) {
+            uint8_t byte = serial_take(chip, SERIAL_RTT);
+            bus_poke(chip->bus, 0, ring.buffer + ring.write_offset, &byte, 1);
+            ring.write_offset = (ring.write_offset + 1) % ring.size;
+            bus_poke(chip->bus, 0, address + offsetof(struct ring, write_offset), &ring.write_offset, 4);
+        }
+    }
+    if (serial_waiting(chip, SERIAL_RTT))
+        scheduler_at(chip->scheduler, &chip->rtt.retry, chip->scheduler->now + RETRY_MS * TICKS_PER_MS);
+}
+
+static void retry(void *chip)
+{
+    rtt_deliver(chip);
+}
+
+void rtt_attach(struct chip *chip)
+{
+    uint32_t address;
+    if (!program_find_symbol(chip->program, "_SEGGER_RTT", &address, NULL))
+        return;
+    uint32_t watched = address + sizeof(struct control_block) + offsetof(struct ring, write_offset);
+    if (address % 4 || !bus_memory_at(chip->bus, 0, watched))
+        return;
+    chip->rtt = (struct rtt){.control_block = address, .retry = {.fire = retry, .device = chip}};
+    bus_watch_word(chip->bus, watched, drain, chip);
+}
