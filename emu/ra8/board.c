@@ -50,7 +50,8 @@ static char *read_text(const char *path, size_t *size, struct error *error)
         free(bytes);
         return NULL;
     }
-    return !memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2) ? from_utf16(bytes, size, error) : bytes;
+    return !memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2) ? from_utf16(bytes, size, error)
+                                                                          : bytes;
 }
 
 static char *refuse_line(struct reader *reader, const char *why, int limit)
@@ -80,7 +81,8 @@ static char *next_line(char *line, int size, void *data)
     char *out = line;
     bool quoted = false;
     for (const char *start = at; at < end; at++) {
-        if (!quoted && (*at == ';' || *at == '#') && (at == start || isspace((unsigned char)at[-1]) || *at == ';'))
+        if (!quoted && (*at == ';' || *at == '#') &&
+            (at == start || isspace((unsigned char)at[-1]) || *at == ';'))
             break;
         if (!quoted && isspace((unsigned char)*at) && isspace((unsigned char)at[-1]))
             continue;

@@ -27,7 +27,8 @@ static bool parse_pin(const char *text, unsigned *pin, struct error *error)
 {
     if (strlen(text) == 4 && toupper((unsigned char)text[0]) == 'P' && isxdigit((unsigned char)text[1]) &&
         isdigit((unsigned char)text[2]) && isdigit((unsigned char)text[3])) {
-        unsigned port = (unsigned)strtoul((char[]){text[1], '\0'}, NULL, 16), bit = (unsigned)strtoul(text + 2, NULL, 10);
+        unsigned port = (unsigned)strtoul((char[]){text[1], '\0'}, NULL, 16),
+                 bit = (unsigned)strtoul(text + 2, NULL, 10);
         *pin = 16 * port + bit;
         if (port < 15 && bit < 16)
             return true;
@@ -95,7 +96,8 @@ bool board_take_input(struct board_parser *parser, char *key, char *value)
     if (!strcasecmp(verb, "press"))
         return take_press(parser, input, value);
     if (!strcasecmp(verb, "pin"))
-        return parse_pin(board_cut(&value, BLANKS), &input->number, error) && parse_level(value, &input->value, error);
+        return parse_pin(board_cut(&value, BLANKS), &input->number, error) &&
+               parse_level(value, &input->value, error);
     if (!strcasecmp(verb, "uart") || board_parse_serial(verb, &input->number)) {
         input->kind = INPUT_BYTES;
         input->number = strcasecmp(verb, "uart") != 0 ? input->number : SERIAL_ANY;
@@ -124,6 +126,9 @@ bool board_take_input(struct board_parser *parser, char *key, char *value)
         input->text = alloc_text(board_cut(&value, BLANKS));
         return board_parse_number(value, &input->value, error);
     }
-    return error_set(error, "unknown input '%s'; expected pin, press, uart, sci0 to sci9, rtt, interrupt, event, nmi, "
-                     "analog or write", input->label);
+    return error_set(
+        error,
+        "unknown input '%s'; expected pin, press, uart, sci0 to sci9, rtt, interrupt, event, nmi, "
+        "analog or write",
+        input->label);
 }

@@ -21,7 +21,8 @@ static bool same_name(const char *text, const char *name)
 }
 
 /* The index of `text` among the names; otherwise -1, with an error that lists them. */
-static int choose(const char *text, const char *const *names, size_t count, const char *what, struct error *error)
+static int choose(const char *text, const char *const *names, size_t count, const char *what,
+                  struct error *error)
 {
     char known[256] = "";
     char *end = known;
@@ -42,7 +43,8 @@ static bool first_time(struct board_parser *parser, unsigned setting, const char
     return true;
 }
 
-static bool parse_range(const char *text, unsigned least, unsigned most, unsigned *result, struct error *error)
+static bool parse_range(const char *text, unsigned least, unsigned most, unsigned *result,
+                        struct error *error)
 {
     uint64_t count;
     if (!quantity_parse_count(text, least, most, &count, error))
@@ -61,7 +63,8 @@ static bool parse_clock(const char *text, uint64_t most_mhz, uint64_t *hz, struc
 
 static bool take_board(struct board_parser *parser, char *key, char *value)
 {
-    static const char *const keys[] = {"device", "crystal", "console", "clock", "core", "interrupts", "priority_bits"};
+    static const char *const keys[] = {"device", "crystal",    "console",      "clock",
+                                       "core",   "interrupts", "priority_bits"};
     static const char *const cores[] = {"cortex-m85", "cortex-m55", "cortex-m33"};
     struct board *board = parser->board;
     struct error *error = parser->error;
@@ -78,7 +81,8 @@ static bool take_board(struct board_parser *parser, char *key, char *value)
         board->console_line = parser->line;
         return board_parse_serial(value, &board->console) ||
                (board_parse_number(value, &board->console_address, error) && board->console_address > 0xFF) ||
-               error_set(error, "'%s' is not a console; expected SCI0 to SCI9, RTT or a register's address", value);
+               error_set(error, "'%s' is not a console; expected SCI0 to SCI9, RTT or a register's address",
+                         value);
     case CLOCK:
         return parse_clock(value, 10000, &board->clock_hz, error);
     case CORE:
@@ -215,7 +219,8 @@ static char *unquoted(char *text)
 
 bool board_take_setting(struct board_parser *parser, char *section, char *key, char *value)
 {
-    static const char *const sections[] = {"board", "memory", "registers", "skip", "inputs", "regions", "power"};
+    static const char *const sections[] = {"board",  "memory",  "registers", "skip",
+                                           "inputs", "regions", "power"};
     bool (*const takers[])(struct board_parser *, char *, char *) = {
         take_board, take_memory, take_register, take_skip, board_take_input, take_region, take_power};
     if (!*section)

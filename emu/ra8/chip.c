@@ -34,11 +34,13 @@ static bool choose_device(struct chip *chip, const char *name, struct error *err
     }
     if (!chip->device)
         return false;
+    chip_note(chip, "device", "%s (%s).", chip->device->name, chip->reason);
     if (!chip->device->generation && !(board && board->memories.count))
         return error_set(error, "a custom device needs a board file with a [memory] section");
     if (chip->device->generation && board &&
         (board->clock_hz || board->cortex_m33 || board->interrupts || board->priority_bits))
-        return error_set(error, "%s: clock, core, interrupts and priority_bits are for a custom device, not the %s",
+        return error_set(error,
+                         "%s: clock, core, interrupts and priority_bits are for a custom device, not the %s",
                          board->path, chip->device->name);
     return true;
 }
@@ -57,7 +59,8 @@ static void add_custom_core(struct chip *chip)
     machine_add_core(chip->machine, &core);
     machine_set_reference_clock(chip->machine, 0, core.hz / 8);
     if (!board->clock_hz)
-        chip_note(chip, "clock", "The board file gives no clock, so times assume %d MHz.", CUSTOM_HZ / 1000000);
+        chip_note(chip, "clock", "The board file gives no clock, so times assume %d MHz.",
+                  CUSTOM_HZ / 1000000);
 }
 
 static void add_ra8_cores(struct chip *chip)
@@ -130,7 +133,8 @@ struct chip *chip_open(struct machine *machine, struct program *program, const s
     chip->guess_polls = options->guess_polls;
     chip->crystal_hz = options->crystal_hz || !board ? options->crystal_hz : board->crystal_hz;
     chip->crystal_known = chip->crystal_hz;
-    if (choose_device(chip, options->device, error) && memory_attach(chip, error) && memory_load(chip, error)) {
+    if (choose_device(chip, options->device, error) && memory_attach(chip, error) &&
+        memory_load(chip, error)) {
         if (!chip->crystal_known)
             chip->crystal_hz = chip->device->kit_crystal_hz;
         attach(chip);

@@ -32,6 +32,7 @@ bool chip_check_device(const char *name, struct error *error);
 /* What the reader should know once the run is over: unmodelled registers touched, guesses, stubs and
  * assumptions. Each goes to machine_note, so call this before recorder_finish, and also to `each` unless
  * that is NULL, for runs with no profile. */
-void chip_report(struct chip *chip, void (*each)(void *data, const char *topic, const char *text), void *data);
+void chip_report(struct chip *chip, void (*each)(void *data, const char *topic, const char *text),
+                 void *data);
 /* The board-file lines that get past a stuck poll, each ending in a newline. The caller frees them. */
 char *chip_poll_advice(struct chip *chip, const struct stuck_poll *poll);

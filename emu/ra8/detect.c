@@ -134,7 +134,8 @@ static const char *from_ram_start(struct program *program, char **reason)
     const struct program_segment *segments = program_segments(program, &count);
     uint32_t lowest = UINT32_MAX;
     for (size_t i = 0; i < count; i++)
-        if (segments[i].memory_size && segments[i].run_address >> 24 == 0x22 && segments[i].run_address < lowest)
+        if (segments[i].memory_size && segments[i].run_address >> 24 == 0x22 &&
+            segments[i].run_address < lowest)
             lowest = segments[i].run_address;
     if (lowest != 0x22060000)
         return NULL;

@@ -19,8 +19,10 @@ static const struct device devices[] = {
     {"RA8M1", 1, 64 * KIB, 2016 * KIB, 0x22000000, 896 * KIB, GENERAL, 20 * MHZ, 480 * MHZ},
     {"RA8D1", 1, 64 * KIB, 2016 * KIB, 0x22000000, 896 * KIB, GRAPHICS, 20 * MHZ, 480 * MHZ},
     {"RA8T1", 1, 64 * KIB, 2016 * KIB, 0x22000000, 896 * KIB, FULL_SIZE, 24 * MHZ, 480 * MHZ},
-    {"RA8E1", 1, 16 * KIB, 1024 * KIB, 0x22060000, 512 * KIB, HAS_RTC | HAS_OSPI | HAS_ETHERNET, 20 * MHZ, 360 * MHZ},
-    {"RA8E2", 1, 16 * KIB, 1024 * KIB, 0x22000000, 896 * KIB, HAS_RTC | HAS_OSPI | HAS_SDRAM | HAS_DISPLAY, 20 * MHZ, 480 * MHZ},
+    {"RA8E1", 1, 16 * KIB, 1024 * KIB, 0x22060000, 512 * KIB, HAS_RTC | HAS_OSPI | HAS_ETHERNET, 20 * MHZ,
+     360 * MHZ},
+    {"RA8E2", 1, 16 * KIB, 1024 * KIB, 0x22000000, 896 * KIB, HAS_RTC | HAS_OSPI | HAS_SDRAM | HAS_DISPLAY,
+     20 * MHZ, 480 * MHZ},
     {"RA8M2", 2, 128 * KIB, 1024 * KIB, 0x22000000, 1872 * KIB, GENERAL, 24 * MHZ, 1000 * MHZ},
     {"RA8D2", 2, 128 * KIB, 1024 * KIB, 0x22000000, 1872 * KIB, GRAPHICS, 24 * MHZ, 1000 * MHZ},
     {"RA8P1", 2, 128 * KIB, 1024 * KIB, 0x22000000, 1872 * KIB, GRAPHICS | HAS_NPU, 24 * MHZ, 1000 * MHZ},
@@ -54,7 +56,8 @@ const struct device *device_find(const char *name, struct error *error)
     char *end = known;
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         end = stpcpy(stpcpy(end, devices[i].name), ", ");
-    error_set(error, "unknown device '%s': use %sa part number such as R7FA8D1BHECBD, or custom with a board file",
+    error_set(error,
+              "unknown device '%s': use %sa part number such as R7FA8D1BHECBD, or custom with a board file",
               name, known);
     return NULL;
 }

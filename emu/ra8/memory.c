@@ -13,8 +13,8 @@ struct region {
     uint32_t needs;
 };
 
-/* The regions that are the same for a whole generation. Whatever an OSPI window leads to can be written, since
- * boards put RAM there as well as flash. */
+/* The regions that are the same for a whole generation. Whatever an OSPI window leads to can be written,
+ * since boards put RAM there as well as flash. */
 static const struct region fixed_regions[] = {
     {"factory data", 0x03008000, KIB, ON_CHIP_FLASH, 1, 0},
     {"option settings", 0x0300A000, KIB, ON_CHIP_FLASH, 1, 0},
@@ -49,7 +49,8 @@ static bool replaced_by_board(const struct chip *chip, uint32_t base, uint32_t s
 static bool add_alias(struct chip *chip, uint32_t base, const struct region *region, uint8_t cores,
                       struct error *error)
 {
-    return replaced_by_board(chip, base, region->size) || bus_add_alias(chip->bus, base, region->base, cores, error);
+    return replaced_by_board(chip, base, region->size) ||
+           bus_add_alias(chip->bus, base, region->base, cores, error);
 }
 
 static bool add_region(struct chip *chip, const struct region *region, uint8_t cores, struct error *error)
@@ -92,11 +93,13 @@ static uint32_t tcm_size(struct chip *chip)
     for (size_t i = 0; i < count; i++) {
         uint32_t run_end = (segments[i].run_address & offset_mask) + segments[i].memory_size;
         uint32_t load_end = (segments[i].load_address & offset_mask) + segments[i].file_size;
-        too_small |= (run_end > size && run_end <= WIDE_TCM_SIZE) || (load_end > size && load_end <= WIDE_TCM_SIZE);
+        too_small |=
+            (run_end > size && run_end <= WIDE_TCM_SIZE) || (load_end > size && load_end <= WIDE_TCM_SIZE);
     }
     if (!too_small)
         return size;
-    chip_note(chip, "memory", "The image boots from ITCM and outgrows the %s's %u KiB TCMs, so each was given %d KiB.",
+    chip_note(chip, "memory",
+              "The image boots from ITCM and outgrows the %s's %u KiB TCMs, so each was given %d KiB.",
               chip->device->name, size / KIB, WIDE_TCM_SIZE / KIB);
     return WIDE_TCM_SIZE;
 }
@@ -105,8 +108,10 @@ static bool add_ra8_regions(struct chip *chip, struct error *error)
 {
     const struct device *device = chip->device;
     uint32_t tcm = tcm_size(chip);
-    const struct region itcm = {"ITCM", 0, tcm, ON_CHIP_RAM, 0, 0}, dtcm = {"DTCM", DTCM, tcm, ON_CHIP_RAM, 0, 0};
-    const struct region code = {second_generation(chip) ? "MRAM" : "flash", CODE, device->code_size, ON_CHIP_FLASH, 0, 0};
+    const struct region itcm = {"ITCM", 0, tcm, ON_CHIP_RAM, 0, 0},
+                        dtcm = {"DTCM", DTCM, tcm, ON_CHIP_RAM, 0, 0};
+    const struct region code = {
+        second_generation(chip) ? "MRAM" : "flash", CODE, device->code_size, ON_CHIP_FLASH, 0, 0};
     const struct region sram = {"SRAM", device->sram_base, device->sram_size, ON_CHIP_RAM, 0, 0};
     if (!add_region(chip, &itcm, BIT(0), error) || !add_region(chip, &dtcm, BIT(0), error) ||
         !add_region(chip, &code, BUS_ALL_CORES, error) || !add_region(chip, &sram, BUS_ALL_CORES, error))
@@ -127,8 +132,9 @@ bool memory_attach(struct chip *chip, struct error *error)
 {
     for (size_t i = 0; chip->board && i < chip->board->memories.count; i++) {
         const struct board_memory *given = &chip->board->memories.items[i];
-        struct bus_memory memory = {given->name,      given->base, given->size, given->read_only,
-                                    given->read_only ? 0xFF : 0, BUS_ALL_CORES};
+        struct bus_memory memory = {
+            given->name,  given->base, given->size, given->read_only, given->read_only ? 0xFF : 0,
+            BUS_ALL_CORES};
         if (!bus_add_memory(chip->bus, &memory, error))
             return error_prefix(error, "%s:%u", chip->board->path, given->line);
     }
@@ -155,7 +161,8 @@ bool memory_load(struct chip *chip, struct error *error)
                              "%s: %u bytes load at 0x%08X, but the %s device (%s) has no memory at 0x%08X; "
                              "choose another --device, or add the memory with --board",
                              images[segment->image].path, segment->file_size, segment->load_address,
-                             chip->device->name, chip->reason, first_outside_memory(chip, segment->load_address));
+                             chip->device->name, chip->reason,
+                             first_outside_memory(chip, segment->load_address));
     }
     return true;
 }

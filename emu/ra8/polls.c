@@ -17,11 +17,14 @@ static uint32_t width_mask(const struct stuck_poll *poll)
 static bool candidate(const struct stuck_poll *poll, unsigned attempt, uint32_t *value)
 {
     unsigned bits = 8 * poll->size;
-    *value = attempt < bits ? poll->value ^ BIT(attempt) : attempt == bits ? width_mask(poll) : attempt - bits - 1;
+    *value = attempt < bits    ? poll->value ^ BIT(attempt)
+             : attempt == bits ? width_mask(poll)
+                               : attempt - bits - 1;
     return attempt <= bits + SMALL_VALUES;
 }
 
-static struct register_word *word_at(struct chip *chip, const struct stuck_poll *poll, struct peripheral **owner)
+static struct register_word *word_at(struct chip *chip, const struct stuck_poll *poll,
+                                     struct peripheral **owner)
 {
     uint32_t offset;
     *owner = registers_cover(poll->watched) ? registers_find(chip, poll->core, poll->watched, &offset) : NULL;
@@ -36,7 +39,8 @@ static bool impose(struct chip *chip, const struct stuck_poll *poll, uint32_t va
         return bus_poke(chip->bus, poll->core, poll->watched, &value, poll->size);
     struct peripheral *owner;
     struct register_word *word = word_at(chip, poll, &owner);
-    if (!word || (word->forced && !word->guessed) || (word->named && owner->type->fidelity == FIDELITY_MODELLED))
+    if (!word || (word->forced && !word->guessed) ||
+        (word->named && owner->type->fidelity == FIDELITY_MODELLED))
         return false;
     unsigned shift = poll->watched % 4 * 8;
     word->guessed = true;
@@ -51,12 +55,15 @@ static char *place_of(struct chip *chip, const struct stuck_poll *poll)
     uint32_t address;
     unsigned size;
     const char *name = poll->is_register ? names_register(chip, poll->watched) : NULL;
-    if (name && names_find_register(chip, name, &address, &size) && address == (poll->watched & chip->address_mask) &&
-        (!size || size >= poll->size))
+    if (name && names_find_register(chip, name, &address, &size) &&
+        address == (poll->watched & chip->address_mask) && (!size || size >= poll->size))
         return alloc_text(name);
-    const struct program_symbol *variable = poll->is_register ? NULL : program_variable_at(chip->program, poll->watched);
-    if (variable && program_find_symbol(chip->program, variable->name, &address, NULL) && address == poll->watched &&
-        !variable->name[strspn(variable->name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.")])
+    const struct program_symbol *variable =
+        poll->is_register ? NULL : program_variable_at(chip->program, poll->watched);
+    if (variable && program_find_symbol(chip->program, variable->name, &address, NULL) &&
+        address == poll->watched &&
+        !variable->name[strspn(variable->name,
+                               "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.")])
         return alloc_text(variable->name);
     return alloc_printf("0x%08X", poll->watched);
 }
@@ -80,8 +87,9 @@ bool polls_unstick(void *data, const struct stuck_poll *poll)
     struct guess *guess = &chip->guess;
     if (!chip->guess_polls)
         return false;
-    bool last_guess_failed = guess->open && guess->poll.pc == poll->pc && guess->poll.watched == poll->watched &&
-                             guess->value == poll->value && guess->writes == chip->register_writes;
+    bool last_guess_failed = guess->open && guess->poll.pc == poll->pc &&
+                             guess->poll.watched == poll->watched && guess->value == poll->value &&
+                             guess->writes == chip->register_writes;
     if (!last_guess_failed) {
         polls_report(chip);
         *guess = (struct guess){.poll = *poll, .writes = chip->register_writes};

@@ -77,7 +77,8 @@ static void apply_specs(struct peripheral *self, bool power_on)
             (spec->retained && !power_on))
             continue;
         uint32_t mask = size_mask(spec->size), offset = spec->offset;
-        for (unsigned i = 0; i == 0 || i < spec->count; i++, offset += spec->stride ? spec->stride : spec->size) {
+        for (unsigned i = 0; i == 0 || i < spec->count;
+             i++, offset += spec->stride ? spec->stride : spec->size) {
             struct register_word *word = &self->words[offset / 4];
             unsigned shift = offset % 4 * 8;
             word->named = true;
@@ -146,8 +147,10 @@ static __attribute__((noinline)) struct peripheral *add_storage(struct chip *chi
 {
     if (chip->peripherals.count < MAX_PERIPHERALS)
         return add_peripheral(chip, &unknown_block, 0, address & -BLOCK_SIZE, 0);
-    chip_note(chip, "unmodelled", "The firmware touched more than %d blocks of %d bytes in the peripheral space; "
-              "accesses to further ones were bus errors.", MAX_PERIPHERALS, BLOCK_SIZE);
+    chip_note(chip, "unmodelled",
+              "The firmware touched more than %d blocks of %d bytes in the peripheral space; "
+              "accesses to further ones were bus errors.",
+              MAX_PERIPHERALS, BLOCK_SIZE);
     return NULL;
 }
 

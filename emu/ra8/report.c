@@ -43,7 +43,8 @@ static void list_unmodelled(FILE *out, const struct peripheral *peripheral, unsi
 {
     const char *separator = peripheral->name[0] ? " " : "";
     fputs(peripheral->name, out);
-    for (uint32_t offset = 0, listed = 0; offset < peripheral->size && listed < REGISTERS_PER_BLOCK; offset += 4) {
+    for (uint32_t offset = 0, listed = 0; offset < peripheral->size && listed < REGISTERS_PER_BLOCK;
+         offset += 4) {
         if (!touched_without_model(peripheral, offset))
             continue;
         char name[32];
@@ -74,7 +75,8 @@ static void note_unmodelled(struct chip *chip)
     fclose(out);
     if (blocks)
         *ARRAY_PUSH(chip->notes) = (struct note){
-            "unmodelled", alloc_printf("These registers have no model, and only read back what was written: %s.", text)};
+            "unmodelled",
+            alloc_printf("These registers have no model, and only read back what was written: %s.", text)};
 }
 
 static void note_opened(struct chip *chip)
@@ -84,7 +86,8 @@ static void note_opened(struct chip *chip)
     for (size_t i = 0; i < chip->peripherals.count && length < sizeof text; i++) {
         const struct peripheral *peripheral = chip->peripherals.items[i];
         if (peripheral->used && peripheral->type->fidelity == FIDELITY_OPENS)
-            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s", length ? ", " : "", peripheral->name);
+            length += (size_t)snprintf(text + length, sizeof text - length, "%s%s", length ? ", " : "",
+                                       peripheral->name);
     }
     if (length)
         chip_note(chip, "unattached", "These peripherals behaved as with nothing attached: %s.", text);
@@ -101,8 +104,9 @@ void chip_report(struct chip *chip, void (*each)(void *data, const char *topic, 
     note_opened(chip);
     note_unmodelled(chip);
     if (chip->notes_dropped)
-        *ARRAY_PUSH(chip->notes) = (struct note){
-            "limit", alloc_printf("%zu notes were left out after the first %d.", chip->notes_dropped, MAX_NOTES)};
+        *ARRAY_PUSH(chip->notes) =
+            (struct note){"limit", alloc_printf("%zu notes were left out after the first %d.",
+                                                chip->notes_dropped, MAX_NOTES)};
     for (size_t i = 0; i < chip->notes.count; i++) {
         machine_note(chip->machine, chip->notes.items[i].topic, chip->notes.items[i].text);
         if (each)

@@ -38,7 +38,8 @@ void serial_send(struct chip *chip, unsigned channel, const void *bytes, size_t 
     if (sci)
         peripheral_advance(sci);
     if (!append(&chip->serial.queues[channel], bytes, size))
-        chip_note(chip, "input", "Input was dropped, because %d MiB of it was already waiting.", MAX_WAITING_MIB);
+        chip_note(chip, "input", "Input was dropped, because %d MiB of it was already waiting.",
+                  MAX_WAITING_MIB);
     if (sci)
         peripheral_plan(sci);
     if (reader == SERIAL_RTT)
@@ -77,10 +78,12 @@ static void poll_terminal(void *data)
             return;
         serial_send(chip, SERIAL_ANY, bytes, (size_t)size);
     }
-    scheduler_at(chip->scheduler, &chip->serial.terminal, chip->scheduler->now + TERMINAL_POLL_MS * TICKS_PER_MS);
+    scheduler_at(chip->scheduler, &chip->serial.terminal,
+                 chip->scheduler->now + TERMINAL_POLL_MS * TICKS_PER_MS);
 }
 
-/* Anything but a terminal is read whole before the run, so that the run does not depend on the host's timing. */
+/* Anything but a terminal is read whole before the run, so that the run does not depend on the host's timing.
+ */
 static bool queue_file(struct chip *chip, const char *path, struct error *error)
 {
     bool standard = strcmp(path, "-") == 0;

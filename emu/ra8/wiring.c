@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* A register's name, a variable (with an offset or without) or an address. */
-static bool find_place(struct chip *chip, const char *place, uint32_t *address, unsigned *size, struct error *error)
+static bool find_place(struct chip *chip, const char *place, uint32_t *address, unsigned *size,
+                       struct error *error)
 {
     uint32_t symbol_size = 0, offset = 0;
     *size = 0;
@@ -21,7 +22,8 @@ static bool find_place(struct chip *chip, const char *place, uint32_t *address, 
                      (!plus || board_parse_number(plus + 1, &offset, error));
         free(name);
         if (!found)
-            return error_set(error, "'%s' is not a register of the %s, a variable or an address", place, chip->device->name);
+            return error_set(error, "'%s' is not a register of the %s, a variable or an address", place,
+                             chip->device->name);
         *address += offset;
         if (symbol_size - offset == 1 || symbol_size - offset == 2)
             *size = symbol_size - offset;
@@ -42,7 +44,8 @@ static bool fix_register(struct chip *chip, const struct board_register *entry, 
 {
     uint32_t address, offset, value = 0;
     unsigned size;
-    if (!find_place(chip, entry->place, &address, &size, error) || !check_width(entry->value, size, entry->place, error))
+    if (!find_place(chip, entry->place, &address, &size, error) ||
+        !check_width(entry->value, size, entry->place, error))
         return false;
     uint32_t mask = entry->mask & UINT32_MAX >> (32 - 8 * size);
     if (bus_peek(chip->bus, 0, address, &value, size)) {
@@ -52,16 +55,20 @@ static bool fix_register(struct chip *chip, const struct board_register *entry, 
         return true;
     }
     if (!registers_cover(address))
-        return error_set(error, "0x%08X is neither memory nor a peripheral's address; add a [memory] line for it", address);
+        return error_set(error,
+                         "0x%08X is neither memory nor a peripheral's address; add a [memory] line for it",
+                         address);
     struct peripheral *peripheral = registers_find(chip, 0, address, &offset);
     if (!peripheral)
         return error_set(error, "the registers are spread over too many blocks");
     for (; peripheral; peripheral = peripheral->twin) {
         struct register_word *word = &peripheral->words[offset / 4];
         word->forced |= mask << offset % 4 * 8;
-        word->forced_value = (word->forced_value & ~(mask << offset % 4 * 8)) | entry->value << offset % 4 * 8;
+        word->forced_value = (word->forced_value & ~(mask << offset % 4 * 8)) | entry->value
+                                                                                    << offset % 4 * 8;
     }
-    chip_note(chip, "board", "The board file makes %s read as 0x%X in the bits of 0x%X.", entry->place, entry->value, mask);
+    chip_note(chip, "board", "The board file makes %s read as 0x%X in the bits of 0x%X.", entry->place,
+              entry->value, mask);
     return true;
 }
 
@@ -73,23 +80,29 @@ static bool skip_function(struct chip *chip, const struct board_skip *skip, stru
         return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t function = program_span_at(chip->program, addresses[i]).function;
-        if (function == PROGRAM_NO_FUNCTION || program_function(chip->program, function)->address == addresses[i]) {
+        if (function == PROGRAM_NO_FUNCTION ||
+            program_function(chip->program, function)->address == addresses[i]) {
             machine_skip_function(chip->machine, addresses[i], skip->result, skip->ticks);
             skipped++;
         }
     }
     free(addresses);
     if (!skipped)
-        return error_set(error, "'%s' is not the start of a function; if it was inlined, skip its caller", skip->function);
-    chip_note(chip, "stub", "The board file skips %s, which returns %" PRId64 " after %" PRIu64 " ns%s.", skip->function,
-              (int64_t)skip->result, ticks_to_ns(skip->ticks), skipped < count ? "; its inlined copies still run" : "");
+        return error_set(error, "'%s' is not the start of a function; if it was inlined, skip its caller",
+                         skip->function);
+    chip_note(chip, "stub", "The board file skips %s, which returns %" PRId64 " after %" PRIu64 " ns%s.",
+              skip->function, (int64_t)skip->result, ticks_to_ns(skip->ticks),
+              skipped < count ? "; its inlined copies still run" : "");
     return true;
 }
 
 static void write_place(struct chip *chip, const struct timed_input *timed)
 {
-    struct bus_access access = {.address = timed->target, .size = timed->size, .value = timed->input->value,
-                                .master = BUS_MASTER_DMA, .secure = true};
+    struct bus_access access = {.address = timed->target,
+                                .size = timed->size,
+                                .value = timed->input->value,
+                                .master = BUS_MASTER_DMA,
+                                .secure = true};
     if (!bus_poke(chip->bus, 0, access.address, &access.value, access.size))
         bus_write(chip->bus, &access);
 }
@@ -165,9 +178,11 @@ static bool resolve_input(struct chip *chip, struct timed_input *timed, struct e
                error_set(error, "the %s device has interrupts 0 to %u", device, chip->interrupts - 1);
     case INPUT_EVENT:
         timed->target = names_find_event(chip, input->text);
-        if (timed->target || (ra8 && board_parse_number(input->text, &timed->target, error) && timed->target < EVENT_COUNT))
+        if (timed->target ||
+            (ra8 && board_parse_number(input->text, &timed->target, error) && timed->target < EVENT_COUNT))
             return true;
-        return error_set(error, "the %s device has no event '%s'; write it as ICU_IRQ3 or as a number", device, input->text);
+        return error_set(error, "the %s device has no event '%s'; write it as ICU_IRQ3 or as a number",
+                         device, input->text);
     case INPUT_WRITE:
         if (!find_place(chip, input->text, &timed->target, &timed->size, error))
             return false;
@@ -195,9 +210,11 @@ static bool attach_console(struct chip *chip, struct error *error)
         return error_set(error, "the %s device has no SCI%u", chip->device->name, chip->board->console);
     if (!address)
         return true;
-    struct peripheral *peripheral = registers_cover(address) ? registers_find(chip, 0, address, &offset) : NULL;
+    struct peripheral *peripheral =
+        registers_cover(address) ? registers_find(chip, 0, address, &offset) : NULL;
     if (!peripheral || peripheral->row->type)
-        return error_set(error, "the console must be a register with no model, from 0x40000000 to 0x5FFFFFFF");
+        return error_set(error,
+                         "the console must be a register with no model, from 0x40000000 to 0x5FFFFFFF");
     peripheral->type = &printer;
     return true;
 }
@@ -218,7 +235,8 @@ bool wiring_attach(struct chip *chip, struct error *error)
     chip->inputs = alloc_zeroed(board->inputs.count + 1, sizeof *chip->inputs);
     for (size_t i = 0; i < board->inputs.count; i++) {
         struct timed_input *timed = &chip->inputs[i];
-        *timed = (struct timed_input){.chip = chip, .input = &board->inputs.items[i], .event = {.fire = apply_input, .device = timed}};
+        *timed = (struct timed_input){
+            .chip = chip, .input = &board->inputs.items[i], .event = {.fire = apply_input, .device = timed}};
         if (!resolve_input(chip, timed, error))
             return error_prefix(error, "%s:%u", board->path, timed->input->line);
     }

@@ -17,15 +17,28 @@ struct agt {
 #define CONTROL(name, at) BYTE(name, at, .fixed = TCSTF | TSTOP, .clear_by_zero = FLAGS)
 
 static const struct register_spec agt_registers[] = {
-    HALF("AGT", 0x00, .reset = ALL_BITS), HALF("AGTCMA", 0x02, .reset = ALL_BITS), HALF("AGTCMB", 0x04, .reset = ALL_BITS),
-    CONTROL("AGTCR", AGTCR), BYTE("AGTMR1", 0x09), BYTE("AGTMR2", 0x0A), BYTE("AGTIOC", 0x0C), BYTE("AGTCMSR", 0x0E),
+    HALF("AGT", 0x00, .reset = ALL_BITS),
+    HALF("AGTCMA", 0x02, .reset = ALL_BITS),
+    HALF("AGTCMB", 0x04, .reset = ALL_BITS),
+    CONTROL("AGTCR", AGTCR),
+    BYTE("AGTMR1", 0x09),
+    BYTE("AGTMR2", 0x0A),
+    BYTE("AGTIOC", 0x0C),
+    BYTE("AGTCMSR", 0x0E),
     END_OF_REGISTERS,
 };
 
 static const struct register_spec ulpt_registers[] = {
-    WORD("ULPTCNT", 0x00, .reset = ALL_BITS), WORD("ULPTCMA", 0x04, .reset = ALL_BITS), WORD("ULPTCMB", 0x08, .reset = ALL_BITS),
-    CONTROL("ULPTCR", ULPTCR), BYTE("ULPTMR1", 0x0D), BYTE("ULPTMR2", 0x0E), BYTE("ULPTMR3", 0x0F), BYTE("ULPTIOC", 0x10),
-    BYTE("ULPTCMSR", 0x12), END_OF_REGISTERS,
+    WORD("ULPTCNT", 0x00, .reset = ALL_BITS),
+    WORD("ULPTCMA", 0x04, .reset = ALL_BITS),
+    WORD("ULPTCMB", 0x08, .reset = ALL_BITS),
+    CONTROL("ULPTCR", ULPTCR),
+    BYTE("ULPTMR1", 0x0D),
+    BYTE("ULPTMR2", 0x0E),
+    BYTE("ULPTMR3", 0x0F),
+    BYTE("ULPTIOC", 0x10),
+    BYTE("ULPTCMSR", 0x12),
+    END_OF_REGISTERS,
 };
 
 static bool is_ulpt(const struct peripheral *self)
@@ -137,7 +150,8 @@ static void read(struct peripheral *self, struct bus_access *access)
     } else if (reads(access, control(self))) {
         for (unsigned event = 0; event < EVENTS; event++)
             if (!(get8(self, control(self)) & BIT(FIRST_FLAG_BIT + event)) || one_shot(self))
-                access->steady_until = earlier(access->steady_until, divider_time(&agt->divider, counts_to(self, event)));
+                access->steady_until =
+                    earlier(access->steady_until, divider_time(&agt->divider, counts_to(self, event)));
     }
 }
 
@@ -173,8 +187,15 @@ static void reset(struct peripheral *self)
 
 #define DOWN_COUNTER(table)                                                                                  \
     {                                                                                                        \
-        .fidelity = FIDELITY_MODELLED, .size = 0x100, .registers = table, .events = "INT COMPARE_A COMPARE_B", \
-        .state_size = sizeof(struct agt), .reset = reset, .advance = advance, .read = read, .write = write,  \
+        .fidelity = FIDELITY_MODELLED,                                                                       \
+        .size = 0x100,                                                                                       \
+        .registers = table,                                                                                  \
+        .events = "INT COMPARE_A COMPARE_B",                                                                 \
+        .state_size = sizeof(struct agt),                                                                    \
+        .reset = reset,                                                                                      \
+        .advance = advance,                                                                                  \
+        .read = read,                                                                                        \
+        .write = write,                                                                                      \
         .plan = plan,                                                                                        \
     }
 

@@ -1,4 +1,5 @@
-/* The blocks that configure buses, SRAM and security. None of their settings changes what the firmware sees. */
+/* The blocks that configure buses, SRAM and security. None of their settings changes what the firmware sees.
+ */
 #include "emu/ra8/peripherals/peripherals.h"
 
 enum { SDSELF = 0xC10, SDSR = 0xC50 };
@@ -20,28 +21,55 @@ static const struct register_spec bus_registers[] = {
     END_OF_REGISTERS,
 };
 
-const struct peripheral_type bus_control_type = {.fidelity = FIDELITY_MODELLED, .size = 0x2000, .registers = bus_registers};
+const struct peripheral_type bus_control_type = {
+    .fidelity = FIDELITY_MODELLED, .size = 0x2000, .registers = bus_registers};
 
 static const struct register_spec sram_registers[] = {
-    HALF("SRAMPRCR", 0x00, .fixed = 0xFF00), HALF("SRAMPRCR_NS", 0x04, .fixed = 0xFF00), BYTE("SRAMWTSC", 0x08),
-    BYTE("SRAMCR", 0x10, .count = 4, .stride = 4), HALF("SRAMESR", 0x40, .fixed = ALL_BITS),
-    HALF("SRAMESCLR", 0x48, .fixed = ALL_BITS), END_OF_REGISTERS,
+    HALF("SRAMPRCR", 0x00, .fixed = 0xFF00),
+    HALF("SRAMPRCR_NS", 0x04, .fixed = 0xFF00),
+    BYTE("SRAMWTSC", 0x08),
+    BYTE("SRAMCR", 0x10, .count = 4, .stride = 4),
+    HALF("SRAMESR", 0x40, .fixed = ALL_BITS),
+    HALF("SRAMESCLR", 0x48, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
 };
 
-const struct peripheral_type sram_type = {.fidelity = FIDELITY_STORAGE, .size = 0x200, .registers = sram_registers};
+const struct peripheral_type sram_type = {
+    .fidelity = FIDELITY_STORAGE, .size = 0x200, .registers = sram_registers};
 
 static const struct register_spec security_registers[] = {
-    WORD("CSAR", 0x000), WORD("SRAMSAR", 0x010), WORD("STBRAMSAR", 0x014), WORD("DTCSAR", 0x030), WORD("DMACSAR", 0x034),
-    WORD("ICUSARA", 0x040), WORD("ICUSARB", 0x044), WORD("ICUSARE", 0x050), WORD("ICUSARF", 0x054), WORD("ICUSARG", 0x070),
-    WORD("ICUSARH", 0x074), WORD("ICUSARI", 0x078), WORD("ICUSARJ", 0x07C), WORD("ICUSARK", 0x080), WORD("ICUSARL", 0x084),
-    WORD("BUSSARA", 0x100), WORD("BUSSARB", 0x104), WORD("DMACCHSAR", 0x1A0), WORD("SRAMSABAR", 0x400, .count = 4),
-    WORD("CACHESAR", 0x500), WORD("TEVTRCR", 0x600), WORD("IPCSAR", 0x610), END_OF_REGISTERS,
+    WORD("CSAR", 0x000),
+    WORD("SRAMSAR", 0x010),
+    WORD("STBRAMSAR", 0x014),
+    WORD("DTCSAR", 0x030),
+    WORD("DMACSAR", 0x034),
+    WORD("ICUSARA", 0x040),
+    WORD("ICUSARB", 0x044),
+    WORD("ICUSARE", 0x050),
+    WORD("ICUSARF", 0x054),
+    WORD("ICUSARG", 0x070),
+    WORD("ICUSARH", 0x074),
+    WORD("ICUSARI", 0x078),
+    WORD("ICUSARJ", 0x07C),
+    WORD("ICUSARK", 0x080),
+    WORD("ICUSARL", 0x084),
+    WORD("BUSSARA", 0x100),
+    WORD("BUSSARB", 0x104),
+    WORD("DMACCHSAR", 0x1A0),
+    WORD("SRAMSABAR", 0x400, .count = 4),
+    WORD("CACHESAR", 0x500),
+    WORD("TEVTRCR", 0x600),
+    WORD("IPCSAR", 0x610),
+    END_OF_REGISTERS,
 };
 
-const struct peripheral_type security_type = {.fidelity = FIDELITY_STORAGE, .size = 0x1000, .registers = security_registers};
+const struct peripheral_type security_type = {
+    .fidelity = FIDELITY_STORAGE, .size = 0x1000, .registers = security_registers};
 
 static const struct register_spec attribution_registers[] = {
-    WORD("PSARB", 0x04), WORD("PSARC", 0x08), WORD("PSARD", 0x0C), WORD("PSARE", 0x10), WORD("MSSAR", 0x14), END_OF_REGISTERS,
+    WORD("PSARB", 0x04), WORD("PSARC", 0x08), WORD("PSARD", 0x0C),
+    WORD("PSARE", 0x10), WORD("MSSAR", 0x14), END_OF_REGISTERS,
 };
 
-const struct peripheral_type attribution_type = {.fidelity = FIDELITY_STORAGE, .size = 0x100, .registers = attribution_registers};
+const struct peripheral_type attribution_type = {
+    .fidelity = FIDELITY_STORAGE, .size = 0x100, .registers = attribution_registers};

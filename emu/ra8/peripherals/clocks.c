@@ -5,8 +5,19 @@
 
 enum { MHZ = 1000000, MOCO_HZ = 8 * MHZ, SLOW_HZ = 32768, STOPPED = BIT(0), PRCR_CLOCKS = BIT(0) };
 
-enum source { FROM_HOCO, FROM_MOCO, FROM_LOCO, FROM_CRYSTAL, FROM_SUB, FROM_PLL1P, FROM_PLL2P, FROM_PLL1Q,
-              FROM_PLL1R, FROM_PLL2Q, FROM_PLL2R };
+enum source {
+    FROM_HOCO,
+    FROM_MOCO,
+    FROM_LOCO,
+    FROM_CRYSTAL,
+    FROM_SUB,
+    FROM_PLL1P,
+    FROM_PLL2P,
+    FROM_PLL1Q,
+    FROM_PLL1R,
+    FROM_PLL2Q,
+    FROM_PLL2R
+};
 
 enum { SELECTOR_REQUEST = BIT(6), SELECTOR_READY = BIT(7) };
 
@@ -36,7 +47,8 @@ static bool pll_uses_crystal(const struct peripheral *self, enum oscillator pll)
 }
 
 /* The outputs are 0 for P, 1 for Q and 2 for R. */
-static uint64_t pll_output(const struct peripheral *self, enum oscillator pll, unsigned output, uint64_t input_hz)
+static uint64_t pll_output(const struct peripheral *self, enum oscillator pll, unsigned output,
+                           uint64_t input_hz)
 {
     static const uint8_t fraction_sixths[] = {0, 2, 4, 3};
     uint32_t settings = pll_settings(self, pll);
@@ -70,7 +82,8 @@ static uint64_t source_hz(const struct peripheral *self, unsigned source)
     enum oscillator pll = outputs[source - FROM_PLL1P].pll;
     if (!running(self, oscillators[pll].control))
         return 0;
-    return pll_output(self, pll, outputs[source - FROM_PLL1P].output, oscillator_hz(self, pll_uses_crystal(self, pll)));
+    return pll_output(self, pll, outputs[source - FROM_PLL1P].output,
+                      oscillator_hz(self, pll_uses_crystal(self, pll)));
 }
 
 static uint64_t divided(uint64_t hz, uint32_t codes, unsigned first_bit)
@@ -124,7 +137,8 @@ void clocks_update(struct chip *chip)
     uint64_t hz[CLOCK_COUNT] = {0};
     work_out(chip->system, hz);
     if (!hz[CLOCK_CPU0] && chip->standby == POWER_RUN) {
-        chip_note(chip, "clock", "The firmware left the system clock with no running source; the last frequency was kept.");
+        chip_note(chip, "clock",
+                  "The firmware left the system clock with no running source; the last frequency was kept.");
         memcpy(hz, chip->hz, (CLOCK_PCLKD + 1) * sizeof *hz);
     }
     if (memcmp(hz, chip->hz, sizeof hz) == 0)
@@ -187,7 +201,8 @@ static void learn_from_fsp(struct peripheral *self)
     if (!program_find_symbol(chip->program, "g_clock_freq", &address, NULL) ||
         !bus_peek(chip->bus, 0, address, hz, sizeof hz) || hz[FROM_MOCO] != MOCO_HZ)
         return;
-    if (memory_option(chip, OPTION_OFS1) == UINT32_MAX && hz[FROM_HOCO] >= 16 * MHZ && hz[FROM_HOCO] <= 48 * MHZ)
+    if (memory_option(chip, OPTION_OFS1) == UINT32_MAX && hz[FROM_HOCO] >= 16 * MHZ &&
+        hz[FROM_HOCO] <= 48 * MHZ)
         system->hoco_hz = hz[FROM_HOCO];
     if (hz[FROM_CRYSTAL] < MHZ || hz[FROM_CRYSTAL] > 100 * MHZ)
         return;
@@ -237,13 +252,15 @@ void clocks_written(struct peripheral *self, const struct register_write *write)
     bool unlocked = (get16(self, PRCR) | get16(self, PRCR_NS)) & PRCR_CLOCKS;
     if (!unlocked && (write->offset == SCKDIVCR || write->offset == SCKDIVCR2)) {
         put32(self, write->offset, write->before);
-        chip_note(self->chip, "clock", "A write to the system clock's settings was ignored, because PRCR locks them.");
+        chip_note(self->chip, "clock",
+                  "A write to the system clock's settings was ignored, because PRCR locks them.");
         return;
     }
     /* The selectors are the registers whose ready bit, and no other, is fixed. */
     for (uint32_t byte = 0; byte < 4; byte++)
         if (field(self->words[write->offset / 4].fixed, 8 * byte, 8) == SELECTOR_READY)
-            put_flags(self, write->offset + byte, SELECTOR_READY, get8(self, write->offset + byte) & SELECTOR_REQUEST);
+            put_flags(self, write->offset + byte, SELECTOR_READY,
+                      get8(self, write->offset + byte) & SELECTOR_REQUEST);
     switch_oscillators(self, write);
     clocks_update(self->chip);
 }
@@ -251,5 +268,6 @@ void clocks_written(struct peripheral *self, const struct register_write *write)
 void clocks_report(struct chip *chip)
 {
     if (!chip->crystal_known && chip->system->words[MOSCCR / 4].was_written && running(chip->system, MOSCCR))
-        chip_note(chip, "clock", "Times assume a %g MHz crystal; set another with --crystal.", (double)chip->crystal_hz / MHZ);
+        chip_note(chip, "clock", "Times assume a %g MHz crystal; set another with --crystal.",
+                  (double)chip->crystal_hz / MHZ);
 }

@@ -24,7 +24,8 @@ static void read(struct peripheral *self, struct bus_access *access)
     put8(self, CPUIDR, access->master == 1);
     for (unsigned core = 0; core < MACHINE_MAX_CORES; core++) {
         enum power_mode mode = self->chip->core_modes[core];
-        put8(self, CPU0STATM + 4 * core, (mode != POWER_RUN ? SLEEPING : 0) | (mode > POWER_SLEEP ? SLEEPING_DEEPLY : 0));
+        put8(self, CPU0STATM + 4 * core,
+             (mode != POWER_RUN ? SLEEPING : 0) | (mode > POWER_SLEEP ? SLEEPING_DEEPLY : 0));
     }
 }
 
@@ -37,8 +38,10 @@ static void write(struct peripheral *self, const struct register_write *write)
         uint32_t table = get32(self, CPU1INITVTOR) & ~0x7FU, reset_vector = UINT32_MAX;
         bus_peek(chip->bus, 1, table + 4, &reset_vector, sizeof reset_vector);
         if (reset_vector == UINT32_MAX) {
-            chip_note(chip, "second core", "The second core was not run, because no image has its vector table at 0x%08X. "
-                      "Name its ELF file after the first.", table);
+            chip_note(chip, "second core",
+                      "The second core was not run, because no image has its vector table at 0x%08X. "
+                      "Name its ELF file after the first.",
+                      table);
             return;
         }
         chip->second_core_running = true;
@@ -56,8 +59,12 @@ const struct peripheral_type cpu_control_type = {
 
 /* A flush is over at once, whether it is asked for in the control register or in its own. */
 static const struct register_spec cache_registers[] = {
-    WORD("CCACTL", 0x00, .fixed = 0x300), WORD("CCAFCT", 0x04, .fixed = ALL_BITS), WORD("CCAWTA", 0x0C),
-    WORD("SCACTL", 0x40, .fixed = 0x300), WORD("SCAFCT", 0x44, .fixed = ALL_BITS), WORD("SCAWTA", 0x4C),
+    WORD("CCACTL", 0x00, .fixed = 0x300),
+    WORD("CCAFCT", 0x04, .fixed = ALL_BITS),
+    WORD("CCAWTA", 0x0C),
+    WORD("SCACTL", 0x40, .fixed = 0x300),
+    WORD("SCAFCT", 0x44, .fixed = ALL_BITS),
+    WORD("SCAWTA", 0x4C),
     END_OF_REGISTERS,
 };
 

@@ -15,7 +15,10 @@ static const struct {
 };
 
 static const struct register_spec registers[] = {
-    BYTE("CRCCR0", CRCCR0, .fixed = CLEAR_RESULT), WORD("CRCDIR", CRCDIR), WORD("CRCDOR", CRCDOR), END_OF_REGISTERS,
+    BYTE("CRCCR0", CRCCR0, .fixed = CLEAR_RESULT),
+    WORD("CRCDIR", CRCDIR),
+    WORD("CRCDOR", CRCDOR),
+    END_OF_REGISTERS,
 };
 
 static void write(struct peripheral *self, const struct register_write *write)

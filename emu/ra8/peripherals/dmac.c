@@ -1,11 +1,28 @@
-/* The eight-channel DMA controller. A unit takes an estimated four bus cycles, and does not slow the cores. */
+/* The eight-channel DMA controller. A unit takes an estimated four bus cycles, and does not slow the cores.
+ */
 #include "emu/ra8/peripherals/peripherals.h"
 
 enum { CHANNELS = 8, STRIDE = 0x40, CYCLES_PER_UNIT = 4, UNITS_PER_BURST = 256 };
 
-enum { DMSAR = 0x00, DMDAR = 0x04, DMCRA = 0x08, DMCRB = 0x0C, DMTMD = 0x10, DMINT = 0x13, DMAMD = 0x14,
-       DMOFR = 0x18, DMCNT = 0x1C, DMREQ = 0x1D, DMSTS = 0x1E, DMSRR = 0x20, DMDRR = 0x24, DMSBS = 0x28,
-       DMDBS = 0x2C, DMAST = 0x800, DELSR = 0x880 };
+enum {
+    DMSAR = 0x00,
+    DMDAR = 0x04,
+    DMCRA = 0x08,
+    DMCRB = 0x0C,
+    DMTMD = 0x10,
+    DMINT = 0x13,
+    DMAMD = 0x14,
+    DMOFR = 0x18,
+    DMCNT = 0x1C,
+    DMREQ = 0x1D,
+    DMSTS = 0x1E,
+    DMSRR = 0x20,
+    DMDRR = 0x24,
+    DMSBS = 0x28,
+    DMDBS = 0x2C,
+    DMAST = 0x800,
+    DELSR = 0x880
+};
 
 enum { KEEPS_RUNNING = BIT(10), SWREQ = BIT(0), HOLD_REQUEST = BIT(4) };
 enum { RPTIE = BIT(2), ESIE = BIT(3), DTIE = BIT(4), ESIF = BIT(0), DTIF = BIT(4), ACTIVE = BIT(7) };
@@ -54,14 +71,18 @@ static const struct register_spec registers[] = {
 bool dma_move(struct peripheral *self, uint32_t source, uint32_t destination, unsigned size)
 {
     struct bus *bus = self->chip->bus;
-    struct bus_access access = {.address = source & -size, .size = size, .master = BUS_MASTER_DMA, .secure = true,
+    struct bus_access access = {.address = source & -size,
+                                .size = size,
+                                .master = BUS_MASTER_DMA,
+                                .secure = true,
                                 .steady_until = TICKS_NEVER};
     if (bus_read(bus, &access)) {
         access.address = destination & -size;
         if (bus_write(bus, &access))
             return true;
     }
-    chip_note(self->chip, "dma", "A %s transfer stopped with a bus error at 0x%08X.", self->name, access.address);
+    chip_note(self->chip, "dma", "A %s transfer stopped with a bus error at 0x%08X.", self->name,
+              access.address);
     return false;
 }
 
@@ -87,7 +108,8 @@ void dmac_trigger(struct peripheral *self, unsigned event)
 {
     struct dmac *dmac = self->state;
     for (unsigned index = 0; index < CHANNELS; index++)
-        if (trigger_of(self, index) == event && enabled(self, index * STRIDE) && get16(self, index * STRIDE + DMTMD) & 3)
+        if (trigger_of(self, index) == event && enabled(self, index * STRIDE) &&
+            get16(self, index * STRIDE + DMTMD) & 3)
             dmac->channels[index].triggered = true;
     if (!dmac->transferring)
         peripheral_plan(self);
@@ -167,7 +189,8 @@ static void serve_request(struct peripheral *self, struct channel *channel, uint
     unsigned size = BIT(field(get16(self, at + DMTMD), 8, 2));
     for (unsigned units = units_per_request(self, at); units; units--) {
         for (unsigned part = 0; part < size; part += 4) {
-            if (!dma_move(self, get32(self, at + DMSAR) + part, get32(self, at + DMDAR) + part, size < 4 ? size : 4)) {
+            if (!dma_move(self, get32(self, at + DMSAR) + part, get32(self, at + DMDAR) + part,
+                          size < 4 ? size : 4)) {
                 put8(self, at + DMCNT, 0);
                 return;
             }

@@ -21,8 +21,14 @@ struct dtc {
 };
 
 static const struct register_spec registers[] = {
-    BYTE("DTCCR", 0x00, .reset = 0x08), WORD("DTCVBR", DTCVBR), BYTE("DTCST", DTCST), HALF("DTCSTS", 0x0E, .fixed = ALL_BITS),
-    BYTE("DTCCR_SEC", 0x10, .reset = 0x08), WORD("DTCVBR_SEC", DTCVBR_SEC), WORD("DTEVR", 0x20, .fixed = ALL_BITS), END_OF_REGISTERS,
+    BYTE("DTCCR", 0x00, .reset = 0x08),
+    WORD("DTCVBR", DTCVBR),
+    BYTE("DTCST", DTCST),
+    HALF("DTCSTS", 0x0E, .fixed = ALL_BITS),
+    BYTE("DTCCR_SEC", 0x10, .reset = 0x08),
+    WORD("DTCVBR_SEC", DTCVBR_SEC),
+    WORD("DTEVR", 0x20, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
 };
 
 void dtc_request(struct peripheral *self, unsigned interrupt)
@@ -32,7 +38,8 @@ void dtc_request(struct peripheral *self, unsigned interrupt)
         return;
     dtc->requested[interrupt] = true;
     if (!dtc->requests++)
-        dtc->ready_at = (dtc->ready_at > now(self) ? dtc->ready_at : now(self)) + CYCLES_PER_REQUEST * self->chip->period[CLOCK_ICLK];
+        dtc->ready_at = (dtc->ready_at > now(self) ? dtc->ready_at : now(self)) +
+                        CYCLES_PER_REQUEST * self->chip->period[CLOCK_ICLK];
     peripheral_plan(self);
 }
 
@@ -46,7 +53,8 @@ static bool transfer(struct peripheral *self, struct descriptor *descriptor)
 {
     struct dtc *dtc = self->state;
     enum mode mode = field(descriptor->settings, 30, 2);
-    unsigned size = BIT(earlier(field(descriptor->settings, 28, 2), 2)), area = ((descriptor->length >> 8) - 1U) % 256 + 1;
+    unsigned size = BIT(earlier(field(descriptor->settings, 28, 2), 2)),
+             area = ((descriptor->length >> 8) - 1U) % 256 + 1;
     uint32_t source_step = step_of(field(descriptor->settings, 26, 2), size);
     uint32_t destination_step = step_of(field(descriptor->settings, 18, 2), size);
     for (unsigned units = mode == BLOCK ? area : 1; units; units--) {
@@ -94,7 +102,9 @@ static void serve(struct peripheral *self, unsigned interrupt)
         peripheral_raise(self, 0);
         return;
     }
-    chip_note(chip, "dma", "The DTC dropped interrupt %u: its descriptors leave memory, or chain more than %d times.", interrupt, LONGEST_CHAIN);
+    chip_note(chip, "dma",
+              "The DTC dropped interrupt %u: its descriptors leave memory, or chain more than %d times.",
+              interrupt, LONGEST_CHAIN);
 }
 
 static void due(struct peripheral *self)
@@ -113,7 +123,8 @@ static void due(struct peripheral *self)
 static uint64_t plan(struct peripheral *self)
 {
     const struct dtc *dtc = self->state;
-    return dtc->requests && get8(self, DTCST) & 1 && peripheral_period(self, CLOCK_ICLK) ? dtc->ready_at : TICKS_NEVER;
+    return dtc->requests && get8(self, DTCST) & 1 && peripheral_period(self, CLOCK_ICLK) ? dtc->ready_at
+                                                                                         : TICKS_NEVER;
 }
 
 static void reset(struct peripheral *self)

@@ -1,7 +1,15 @@
 /* The event link controller: an event starts a timer, a conversion or a port's output without the CPU. */
 #include "emu/ra8/peripherals/peripherals.h"
 
-enum { ELCR = 0x00, ELSEGR = 0x04, ELSR = 0x20, LINKS = 33, GPT_LINKS = 8, FIRST_PORT_LINK = 14, PORT_LINKS = 4 };
+enum {
+    ELCR = 0x00,
+    ELSEGR = 0x04,
+    ELSR = 0x20,
+    LINKS = 33,
+    GPT_LINKS = 8,
+    FIRST_PORT_LINK = 14,
+    PORT_LINKS = 4
+};
 
 enum { ELCON = BIT(7), SEG = BIT(0), WE = BIT(6), WI = BIT(7) };
 

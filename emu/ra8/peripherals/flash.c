@@ -1,21 +1,58 @@
 /* The sequencer that programs and erases the first generation's flash, and the second's configuration areas.
- * A command takes effect at once, and the sequencer then stays busy for a typical time, which is an estimate. */
+ * A command takes effect at once, and the sequencer then stays busy for a typical time, which is an estimate.
+ */
 #include "emu/ra8/peripherals/peripherals.h"
 
 #include <string.h>
 
-enum { FRDYIE = 0x18, FSADDR = 0x30, FEADDR = 0x34, FSTATR = 0x80, FENTRYR = 0x84, FCMDR = 0xA0, FBCSTAT = 0xD4,
-       FBCADDR = 0xD8, FASTAT = 0x10 };
+enum {
+    FRDYIE = 0x18,
+    FSADDR = 0x30,
+    FEADDR = 0x34,
+    FSTATR = 0x80,
+    FENTRYR = 0x84,
+    FCMDR = 0xA0,
+    FBCSTAT = 0xD4,
+    FBCADDR = 0xD8,
+    FASTAT = 0x10
+};
 
-enum { KEY = 0xAA, CODE_MODE = BIT(0), DATA_MODE = BIT(7), ILLEGAL = BIT(14), READY = BIT(15), LOCKED = BIT(4) };
+enum {
+    KEY = 0xAA,
+    CODE_MODE = BIT(0),
+    DATA_MODE = BIT(7),
+    ILLEGAL = BIT(14),
+    READY = BIT(15),
+    LOCKED = BIT(4)
+};
 
-enum command { ERASE = 0x20, CONFIGURE = 0x40, CLEAR_STATUS = 0x50, BLANK_CHECK = 0x71, SUSPEND = 0xB0,
-               FORCE_STOP = 0xB3, FINAL = 0xD0, PROGRAM = 0xE8 };
+enum command {
+    ERASE = 0x20,
+    CONFIGURE = 0x40,
+    CLEAR_STATUS = 0x50,
+    BLANK_CHECK = 0x71,
+    SUSPEND = 0xB0,
+    FORCE_STOP = 0xB3,
+    FINAL = 0xD0,
+    PROGRAM = 0xE8
+};
 
-enum { DATA_FLASH = 0x27000000, DATA_BLOCK = 64, SMALL_BLOCK = 8 * 1024, LARGE_BLOCK = 32 * 1024, SMALL_BLOCKS_END = 0x02010000 };
+enum {
+    DATA_FLASH = 0x27000000,
+    DATA_BLOCK = 64,
+    SMALL_BLOCK = 8 * 1024,
+    LARGE_BLOCK = 32 * 1024,
+    SMALL_BLOCKS_END = 0x02010000
+};
 
-enum { PROGRAM_DATA_US = 160, PROGRAM_CODE_US = 340, ERASE_DATA_US = 1700, ERASE_SMALL_US = 39000,
-       ERASE_LARGE_US = 141000, OTHER_US = 1 };
+enum {
+    PROGRAM_DATA_US = 160,
+    PROGRAM_CODE_US = 340,
+    ERASE_DATA_US = 1700,
+    ERASE_SMALL_US = 39000,
+    ERASE_LARGE_US = 141000,
+    OTHER_US = 1
+};
 
 struct sequencer {
     uint8_t command; /* 0 between commands */
@@ -81,7 +118,8 @@ static unsigned check_blank(struct peripheral *self)
 {
     uint32_t start = address_in(self, FSADDR), end = address_in(self, FEADDR), word;
     put8(self, FBCSTAT, 0);
-    for (uint32_t address = (uint32_t)earlier(start, end) & ~3U; address <= start || address <= end; address += 4) {
+    for (uint32_t address = (uint32_t)earlier(start, end) & ~3U; address <= start || address <= end;
+         address += 4) {
         if (!bus_peek(self->chip->bus, 0, address, &word, sizeof word))
             return 0;
         if (word != UINT32_MAX) {
@@ -101,7 +139,8 @@ static unsigned execute(struct peripheral *self)
     if (sequencer->command == BLANK_CHECK)
         return check_blank(self);
     if (sequencer->command != PROGRAM && sequencer->command != CONFIGURE) {
-        chip_note(self->chip, "unmodelled", "The flash sequencer's command 0x%02X has no model, and did nothing.", sequencer->command);
+        chip_note(self->chip, "unmodelled",
+                  "The flash sequencer's command 0x%02X has no model, and did nothing.", sequencer->command);
         return OTHER_US;
     }
     if (!store(self, address_in(self, FSADDR), sequencer->data, sequencer->size))
@@ -189,7 +228,8 @@ static void write_command(struct peripheral *self, const struct register_write *
     peripheral_plan(self->chip->sequencer);
 }
 
-static const struct register_spec command_registers[] = {HALF("COMMAND", 0, .fixed = ALL_BITS), END_OF_REGISTERS};
+static const struct register_spec command_registers[] = {HALF("COMMAND", 0, .fixed = ALL_BITS),
+                                                         END_OF_REGISTERS};
 
 const struct peripheral_type flash_command_type = {
     .fidelity = FIDELITY_MODELLED,
@@ -199,7 +239,9 @@ const struct peripheral_type flash_command_type = {
 };
 
 static const struct register_spec cache_registers[] = {
-    HALF("FCACHEE", 0x00), HALF("FCACHEIV", 0x04, .fixed = ALL_BITS), BYTE("FLWT", 0x1C), HALF("FSAR", 0x40), END_OF_REGISTERS,
+    HALF("FCACHEE", 0x00), HALF("FCACHEIV", 0x04, .fixed = ALL_BITS), BYTE("FLWT", 0x1C), HALF("FSAR", 0x40),
+    END_OF_REGISTERS,
 };
 
-const struct peripheral_type flash_cache_type = {.fidelity = FIDELITY_MODELLED, .size = 0x100, .registers = cache_registers};
+const struct peripheral_type flash_cache_type = {
+    .fidelity = FIDELITY_MODELLED, .size = 0x100, .registers = cache_registers};

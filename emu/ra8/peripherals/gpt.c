@@ -1,11 +1,37 @@
-/* A general PWM timer: saw and triangle counting, compare matches, buffers and ELC links. It drives no pin. */
+/* A general PWM timer: saw and triangle counting, compare matches, buffers and ELC links. It drives no pin.
+ */
 #include "emu/ra8/peripherals/divider.h"
 #include "emu/ra8/peripherals/peripherals.h"
 
-enum { GTWP = 0x00, GTSTR = 0x04, GTSTP = 0x08, GTCLR = 0x0C, GTSSR = 0x10, GTPSR = 0x14, GTCSR = 0x18,
-       GTUPSR = 0x1C, GTDNSR = 0x20, GTICASR = 0x24, GTICBSR = 0x28, GTCR = 0x2C, GTUDDTYC = 0x30, GTST = 0x3C,
-       GTBER = 0x40, GTCNT = 0x48, GTCCRA = 0x4C, GTCCRB = 0x50, GTCCRC = 0x54, GTCCRE = 0x58, GTCCRD = 0x5C,
-       GTCCRF = 0x60, GTPR = 0x64, GTPBR = 0x68, GTPDBR = 0x6C, GTPC = 0xBC, GTCLKCR = 0x10 };
+enum {
+    GTWP = 0x00,
+    GTSTR = 0x04,
+    GTSTP = 0x08,
+    GTCLR = 0x0C,
+    GTSSR = 0x10,
+    GTPSR = 0x14,
+    GTCSR = 0x18,
+    GTUPSR = 0x1C,
+    GTDNSR = 0x20,
+    GTICASR = 0x24,
+    GTICBSR = 0x28,
+    GTCR = 0x2C,
+    GTUDDTYC = 0x30,
+    GTST = 0x3C,
+    GTBER = 0x40,
+    GTCNT = 0x48,
+    GTCCRA = 0x4C,
+    GTCCRB = 0x50,
+    GTCCRC = 0x54,
+    GTCCRE = 0x58,
+    GTCCRD = 0x5C,
+    GTCCRF = 0x60,
+    GTPR = 0x64,
+    GTPBR = 0x68,
+    GTPDBR = 0x6C,
+    GTPC = 0xBC,
+    GTCLKCR = 0x10
+};
 
 enum { RUNNING = BIT(0), COUNTING_UP = BIT(15), PERIOD_COUNT_ON = BIT(0), STOP_AFTER_PERIODS = BIT(8) };
 enum { FIRST_LINK_BIT = 16, SOFTWARE_BIT = 31, PERIODS_DONE_BIT = 31 };
@@ -88,7 +114,8 @@ static void signal(struct peripheral *self, unsigned event)
     peripheral_raise(self, event);
 }
 
-static void take_buffer(struct peripheral *self, unsigned depth, uint32_t active, uint32_t buffer, uint32_t second)
+static void take_buffer(struct peripheral *self, unsigned depth, uint32_t active, uint32_t buffer,
+                        uint32_t second)
 {
     if (depth)
         put32(self, active, get32(self, buffer));
@@ -142,14 +169,16 @@ static void turn(struct peripheral *self)
     put_flags(self, GTST, COUNTING_UP, up);
     put32(self, GTCNT, up ? 0 : get32(self, GTPR));
     for (unsigned compare = 0; compare < COMPARES; compare++)
-        if (get32(self, compare_registers[compare]) == get32(self, GTCNT) && get32(self, GTCNT) != largest_count(self) &&
+        if (get32(self, compare_registers[compare]) == get32(self, GTCNT) &&
+            get32(self, GTCNT) != largest_count(self) &&
             !(compare <= COMPARE_B && get32(self, GTICASR + 4 * compare)))
             signal(self, compare);
 }
 
 static void count(struct peripheral *self, uint64_t counts)
 {
-    /* After this many turns the buffers are drained and every flag is set, so whole periods change nothing. */
+    /* After this many turns the buffers are drained and every flag is set, so whole periods change nothing.
+     */
     enum { TURNS_TO_SETTLE = 8 };
     for (unsigned turns = 0; counts && get32(self, GTCR) & RUNNING; turns++) {
         if (turns >= TURNS_TO_SETTLE && !periods_left(self))
@@ -207,8 +236,9 @@ static uint32_t running_channels(struct chip *chip)
 
 static bool buffers_pending(const struct peripheral *self)
 {
-    return get32(self, GTBER) >> 16 && (get32(self, GTPR) != get32(self, GTPBR) ||
-           get32(self, GTCCRA) != get32(self, GTCCRC) || get32(self, GTCCRB) != get32(self, GTCCRE));
+    return get32(self, GTBER) >> 16 &&
+           (get32(self, GTPR) != get32(self, GTPBR) || get32(self, GTCCRA) != get32(self, GTCCRC) ||
+            get32(self, GTCCRB) != get32(self, GTCCRE));
 }
 
 static void read(struct peripheral *self, struct bus_access *access)

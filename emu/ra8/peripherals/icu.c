@@ -1,4 +1,5 @@
-/* A core's interrupt controller unit: links events to NVIC lines or to the DTC, and gathers the NMI sources. */
+/* A core's interrupt controller unit: links events to NVIC lines or to the DTC, and gathers the NMI sources.
+ */
 #include "emu/ra8/peripherals/peripherals.h"
 
 enum { NMIER = 0x100, NMICLR = 0x110, NMISR = 0x120, IELSR = 0x300 };

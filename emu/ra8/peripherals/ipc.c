@@ -4,9 +4,25 @@
 enum { SEMAPHORES = 16, NMISTA = 0x80, NMISET = 0x84, NMICLR = 0x88, NMI_STRIDE = 0x10 };
 
 /* The first two channels lead to the first core. */
-enum { CHANNELS = 4, FIRST_CHANNEL = 0xC0, STRIDE = 0x20, STA = 0x00, ISET = 0x04, TXD = 0x08, RXD = 0x0C, CLR = 0x10 };
+enum {
+    CHANNELS = 4,
+    FIRST_CHANNEL = 0xC0,
+    STRIDE = 0x20,
+    STA = 0x00,
+    ISET = 0x04,
+    TXD = 0x08,
+    RXD = 0x0C,
+    CLR = 0x10
+};
 
-enum { REQUESTS = 0xFF, READY = BIT(16), FULL = BIT(17), READ_ERROR = BIT(24), WRITE_ERROR = BIT(25), DEPTH = 4 };
+enum {
+    REQUESTS = 0xFF,
+    READY = BIT(16),
+    FULL = BIT(17),
+    READ_ERROR = BIT(24),
+    WRITE_ERROR = BIT(25),
+    DEPTH = 4
+};
 
 struct ipc {
     uint32_t fifos[CHANNELS][DEPTH];
@@ -35,7 +51,8 @@ static void update(struct peripheral *self, unsigned channel, uint32_t raised)
     const struct ipc *ipc = self->state;
     uint32_t status = FIRST_CHANNEL + channel * STRIDE + STA;
     put_flags(self, status, raised, true);
-    put_bits(self, status, READY | FULL, (ipc->count[channel] ? READY : 0) | (ipc->count[channel] == DEPTH ? FULL : 0));
+    put_bits(self, status, READY | FULL,
+             (ipc->count[channel] ? READY : 0) | (ipc->count[channel] == DEPTH ? FULL : 0));
     if (raised)
         events_raise_on(self->chip, channel / 2, self->event + channel % 2);
 }

@@ -61,7 +61,9 @@ void module_stop_report(struct chip *chip)
         const struct peripheral *module = chip->peripherals.items[i];
         unsigned bit = stop_bit(module);
         if (module->row->stop && was_written(module) && !(state->ever_started[bit / 32] & BIT(bit % 32)))
-            chip_note(chip, "module stop", "%s was used with bit %u of MSTPCR%c still set. It worked here, but on the chip it would be stopped.",
+            chip_note(chip, "module stop",
+                      "%s was used with bit %u of MSTPCR%c still set. It worked here, but on the chip it "
+                      "would be stopped.",
                       module->name, bit % 32, 'A' + bit / 32);
     }
 }

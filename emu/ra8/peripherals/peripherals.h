@@ -4,9 +4,10 @@
 #include "emu/ra8/state.h"
 
 extern const struct peripheral_type system_type, module_stop_type, security_type, attribution_type, sram_type,
-    bus_control_type, flash_cache_type, flash_type, flash_command_type, mram_type, cpu_cache_type, cpu_control_type, ipc_type,
-    icu_type, pin_control_type, elc_type, ports_type, pin_functions_type, pin_protection_type, sci_type, gpt_type,
-    gpt_clock_type, agt_type, ulpt_type, rtc_type, wdt_type, iwdt_type, crc_type, dmac_type, dtc_type;
+    bus_control_type, flash_cache_type, flash_type, flash_command_type, mram_type, cpu_cache_type,
+    cpu_control_type, ipc_type, icu_type, pin_control_type, elc_type, ports_type, pin_functions_type,
+    pin_protection_type, sci_type, gpt_type, gpt_clock_type, agt_type, ulpt_type, rtc_type, wdt_type,
+    iwdt_type, crc_type, dmac_type, dtc_type;
 
 enum { EVENT_PIN_IRQ0 = 1 };
 

@@ -1,4 +1,5 @@
-/* The part of the ICU that the cores share: edge detection for the IRQ and NMI pins. Filters are not modelled. */
+/* The part of the ICU that the cores share: edge detection for the IRQ and NMI pins. Filters are not
+ * modelled. */
 #include "emu/ra8/peripherals/peripherals.h"
 
 enum { IRQCR = 0x00, NMICR = 0x10, IRQCR16 = 0x14, INTSELR = 0x40 };

@@ -1,11 +1,17 @@
-/* I/O ports and their pin function registers, which show the same pins in two ways. An input that nothing drives
- * reads high, as a button or a bus at rest does. */
+/* I/O ports and their pin function registers, which show the same pins in two ways. An input that nothing
+ * drives reads high, as a button or a bus at rest does. */
 #include "emu/ra8/peripherals/peripherals.h"
 
 enum { PORTS = 15, PORT_STRIDE = 0x20, PCNTR1 = 0x00, PCNTR2 = 0x04, PCNTR3 = 0x08, PCNTR4 = 0x0C };
 
-enum { PFS_OUTPUT = BIT(0), PFS_INPUT = BIT(1), PFS_DIRECTION = BIT(2), PFS_RISING_EVENT = BIT(12),
-       PFS_FALLING_EVENT = BIT(13), PFS_IRQ = BIT(14) };
+enum {
+    PFS_OUTPUT = BIT(0),
+    PFS_INPUT = BIT(1),
+    PFS_DIRECTION = BIT(2),
+    PFS_RISING_EVENT = BIT(12),
+    PFS_FALLING_EVENT = BIT(13),
+    PFS_IRQ = BIT(14)
+};
 
 enum { PIN_P200 = 2 * 16, FIRST_EVENT_PORT = 1, EVENT_PORTS = 4 };
 

@@ -2,9 +2,23 @@
 #include "emu/ra8/peripherals/divider.h"
 #include "emu/ra8/peripherals/peripherals.h"
 
-enum { R64CNT = 0x00, SECOND = 0x02, MINUTE = 0x04, HOUR = 0x06, WEEKDAY = 0x08, DAY = 0x0A, MONTH = 0x0C, YEAR = 0x0E,
-       TO_ALARM = 0x0E, BINARY_ALARM_ENABLES = 0x18, YEAR_ALARM_ENABLE = 0x1E, RCR1 = 0x22, RCR2 = 0x24, RCR4 = 0x28,
-       RFRL = 0x2C };
+enum {
+    R64CNT = 0x00,
+    SECOND = 0x02,
+    MINUTE = 0x04,
+    HOUR = 0x06,
+    WEEKDAY = 0x08,
+    DAY = 0x0A,
+    MONTH = 0x0C,
+    YEAR = 0x0E,
+    TO_ALARM = 0x0E,
+    BINARY_ALARM_ENABLES = 0x18,
+    YEAR_ALARM_ENABLE = 0x1E,
+    RCR1 = 0x22,
+    RCR2 = 0x24,
+    RCR4 = 0x28,
+    RFRL = 0x2C
+};
 
 enum { AIE = BIT(0), CIE = BIT(1), PIE = BIT(2) };
 enum { START = BIT(0), RESET = BIT(1), ADJUST = BIT(2), HOURS_24 = BIT(6), BINARY = BIT(7) };
@@ -156,7 +170,8 @@ static uint64_t plan(struct peripheral *self)
     uint64_t next = TICKS_NEVER;
     if (steps_per_period(self) && peripheral_heard(self, PERIOD))
         next = next_multiple(rtc, steps_per_period(self));
-    if ((get8(self, RCR1) & AIE && peripheral_heard(self, ALARM)) || (get8(self, RCR1) & CIE && peripheral_heard(self, CARRY)))
+    if ((get8(self, RCR1) & AIE && peripheral_heard(self, ALARM)) ||
+        (get8(self, RCR1) & CIE && peripheral_heard(self, CARRY)))
         next = earlier(next, next_multiple(rtc, STEPS_PER_SECOND));
     return next;
 }

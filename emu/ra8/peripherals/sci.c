@@ -2,8 +2,24 @@
  * nothing is attached. The far end sends only when the receiver has room, so input is never lost. */
 #include "emu/ra8/peripherals/peripherals.h"
 
-enum { RDR = 0x00, TDR = 0x04, CCR0 = 0x08, CCR1 = 0x0C, CCR2 = 0x10, CCR3 = 0x14, CESR = 0x1C, ICR = 0x20,
-       FCR = 0x24, CSR = 0x48, ISR = 0x4C, FRSR = 0x50, FTSR = 0x54, CFCLR = 0x68, ICFCLR = 0x6C, FFCLR = 0x70 };
+enum {
+    RDR = 0x00,
+    TDR = 0x04,
+    CCR0 = 0x08,
+    CCR1 = 0x0C,
+    CCR2 = 0x10,
+    CCR3 = 0x14,
+    CESR = 0x1C,
+    ICR = 0x20,
+    FCR = 0x24,
+    CSR = 0x48,
+    ISR = 0x4C,
+    FRSR = 0x50,
+    FTSR = 0x54,
+    CFCLR = 0x68,
+    ICFCLR = 0x6C,
+    FFCLR = 0x70
+};
 
 enum { RE = BIT(0), TE = BIT(4), RIE = BIT(16), TIE = BIT(20), TEIE = BIT(21) };
 enum { PARITY = BIT(8), LOOPBACK = BIT(16) };
@@ -118,10 +134,12 @@ static void work_out_rate(struct peripheral *self)
     static const uint8_t data_bits[] = {9, 9, 8, 7};
     struct sci *sci = self->state;
     uint32_t rate = get32(self, CCR2), format = get32(self, CCR3);
-    unsigned cycles = mode_of(self) == MODE_I2C ? 32 : 4 >> !!(rate & BGDM), bits = 8 + (mode_of(self) == MODE_I2C);
+    unsigned cycles = mode_of(self) == MODE_I2C ? 32 : 4 >> !!(rate & BGDM),
+             bits = 8 + (mode_of(self) == MODE_I2C);
     if (is_uart(self)) {
         cycles = rate & ABCSE ? 6 : 32 >> (!!(rate & BGDM) + !!(rate & ABCS));
-        bits = 2 + data_bits[field(format, 8, 2)] + !!(get32(self, CCR1) & PARITY) + !!(format & TWO_STOP_BITS);
+        bits =
+            2 + data_bits[field(format, 8, 2)] + !!(get32(self, CCR1) & PARITY) + !!(format & TWO_STOP_BITS);
     }
     sci->clock_period = clock_period(self);
     sci->bit_ticks = sci->clock_period * cycles * (field(rate, 8, 8) + 1) << 2 * field(rate, 20, 2);
@@ -156,7 +174,8 @@ static void update_status(struct peripheral *self)
     const struct sci *sci = self->state;
     bool ended = !sci->sending.busy;
     put_bits(self, CSR, TDRE | TEND | RDRF,
-             (has_room_to_send(self) ? TDRE : 0) | (ended ? TEND : 0) | (has_enough_received(self) ? RDRF : 0));
+             (has_room_to_send(self) ? TDRE : 0) | (ended ? TEND : 0) |
+                 (has_enough_received(self) ? RDRF : 0));
     put32(self, FTSR, has_fifo(self) ? sci->to_send.count : 0);
     put_bits(self, FRSR, 0x3F00, has_fifo(self) ? sci->received.count << 8 : 0);
     bool tei = mode_of(self) == MODE_I2C ? get32(self, ISR) & CONDITION_DONE : ended && enabled(self, TE);
@@ -255,7 +274,8 @@ static uint64_t plan(struct peripheral *self)
     start_receiving(self, now(self));
     if (!(get32(self, CCR0) & (RIE | TIE | TEIE)))
         return TICKS_NEVER;
-    bool sending_is_heard = get32(self, CCR0) & (TIE | TEIE) || !is_uart(self) || get32(self, CCR1) & LOOPBACK;
+    bool sending_is_heard =
+        get32(self, CCR0) & (TIE | TEIE) || !is_uart(self) || get32(self, CCR1) & LOOPBACK;
     if (sending_is_heard && enabled(self, RIE))
         return next_change(sci);
     return sending_is_heard ? next_send_change(sci) : earlier(end_of(&sci->receiving), end_of(&sci->idling));
@@ -284,11 +304,13 @@ static void write_data(struct peripheral *self, uint16_t data)
         push(&sci->to_send, data);
     } else if (!sci->overwrote) {
         sci->overwrote = true;
-        chip_note(self->chip, "uart", "%s was written while full; the chip would have lost some of its output.", self->name);
+        chip_note(self->chip, "uart",
+                  "%s was written while full; the chip would have lost some of its output.", self->name);
     }
     sci->wants_txi = true;
     start_sending(self, now(self));
-    /* With a FIFO, the next request waits until the driver clears TDRE; in I2C mode, for the acknowledge bit. */
+    /* With a FIFO, the next request waits until the driver clears TDRE; in I2C mode, for the acknowledge bit.
+     */
     if (!has_fifo(self) && mode_of(self) != MODE_I2C)
         offer_txi(self);
 }

@@ -4,7 +4,13 @@
 
 enum { REFRESH = 0x00, CONTROL = 0x02, STATUS = 0x04, RESET_CONTROL = 0x06, SLEEP_CONTROL = 0x08 };
 
-enum { COUNT_MASK = 0x3FFF, UNDERFLOWED = BIT(14), REFRESH_ERROR = BIT(15), RESETS = BIT(7), STOPS_ASLEEP = BIT(7) };
+enum {
+    COUNT_MASK = 0x3FFF,
+    UNDERFLOWED = BIT(14),
+    REFRESH_ERROR = BIT(15),
+    RESETS = BIT(7),
+    STOPS_ASLEEP = BIT(7)
+};
 
 enum { IWDT_HZ = 16384 };
 
@@ -16,10 +22,12 @@ struct watchdog {
 
 #define REGISTERS(prefix)                                                                                    \
     {                                                                                                        \
-        BYTE(prefix "RR", REFRESH, .reset = 0xFF), HALF(prefix "CR", CONTROL, .reset = 0x33F3),              \
+        BYTE(prefix "RR", REFRESH, .reset = 0xFF),                                                           \
+        HALF(prefix "CR", CONTROL, .reset = 0x33F3),                                                         \
         HALF(prefix "SR", STATUS, .fixed = COUNT_MASK, .clear_by_zero = UNDERFLOWED | REFRESH_ERROR),        \
         BYTE(prefix "RCR", RESET_CONTROL, .reset = RESETS),                                                  \
-        BYTE(prefix "CSTPR", SLEEP_CONTROL, .reset = STOPS_ASLEEP), END_OF_REGISTERS,                        \
+        BYTE(prefix "CSTPR", SLEEP_CONTROL, .reset = STOPS_ASLEEP),                                          \
+        END_OF_REGISTERS,                                                                                    \
     }
 
 static const struct register_spec wdt_registers[] = REGISTERS("WDT"), iwdt_registers[] = REGISTERS("IWDT");
@@ -58,7 +66,10 @@ static void bite(struct peripheral *self, uint32_t flag)
     put_flags(self, STATUS, flag, true);
     reload(self);
     if (get8(self, RESET_CONTROL) & RESETS) {
-        system_request_reset(chip, independent(self) ? RESET_IWDT : self->unit ? RESET_WDT1 : RESET_WDT,
+        system_request_reset(chip,
+                             independent(self) ? RESET_IWDT
+                             : self->unit      ? RESET_WDT1
+                                               : RESET_WDT,
                              causes[independent(self)][flag == REFRESH_ERROR]);
     } else {
         icu_request_nmi(chip->icu[self->unit], independent(self) ? NMI_IWDT : NMI_WDT);
@@ -145,9 +156,16 @@ static void reset(struct peripheral *self)
 
 #define WATCHDOG(table)                                                                                      \
     {                                                                                                        \
-        .fidelity = FIDELITY_MODELLED, .size = 0x100, .registers = table, .events = "UNDERFLOW",             \
-        .state_size = sizeof(struct watchdog), .reset = reset, .advance = advance, .read = read,             \
-        .write = write, .plan = plan,                                                                        \
+        .fidelity = FIDELITY_MODELLED,                                                                       \
+        .size = 0x100,                                                                                       \
+        .registers = table,                                                                                  \
+        .events = "UNDERFLOW",                                                                               \
+        .state_size = sizeof(struct watchdog),                                                               \
+        .reset = reset,                                                                                      \
+        .advance = advance,                                                                                  \
+        .read = read,                                                                                        \
+        .write = write,                                                                                      \
+        .plan = plan,                                                                                        \
     }
 
 const struct peripheral_type wdt_type = WATCHDOG(wdt_registers), iwdt_type = WATCHDOG(iwdt_registers);
