@@ -1,7 +1,10 @@
 /* Exceptions, resets and crossings between the security states. */
 #include "prof/record/state.h"
 
-enum { MAX_ACTIVE = 2 * EXCEPTION_NUMBERS };
+enum {
+    MAX_ACTIVE = 2 * EXCEPTION_NUMBERS,
+    CROSSING_BYTES = 256, /* more than the hardware stacks on leaving the Secure state */
+};
 
 static struct track *handler_track(struct core_recorder *core, const struct exception_entry *entry)
 {
@@ -111,8 +114,8 @@ void recorder_security_changed(struct core_recorder *core, bool secure, uint32_t
     track->move.pending = false;
     track->side ^= 1;
     const struct stack_use *stack = &track->stacks[track->side];
-    if (sp < stack->floor || sp > stack->top)
+    if (sp > stack->top || (sp < stack->floor && stack->floor - sp > CROSSING_BYTES))
         stack_begin(core, sp, limit);
-    stack_update_mark(core);
+    recorder_stack_grew(core, sp);
     core_schedule(core);
 }

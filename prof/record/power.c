@@ -87,7 +87,7 @@ void recorder_slept(struct core_recorder *core, uint32_t address, enum power_mod
         waits_add_sleep(core, address, ticks, woke);
     }
     core->tick_offset += ticks;
-    core->last_idle_ended = core_now(core);
+    core->work_began = core_now(core);
     charge(core, mode, now.ticks + ticks);
     pass_spoil(core);
 }

@@ -102,7 +102,7 @@ static size_t sample_share(const struct recorder *recorder)
 static void start_counting(struct core_recorder *core)
 {
     union cost now = core_now(core);
-    core->started_at = core->last_idle_ended = now;
+    core->started_at = core->work_began = now;
     core->power_charged_to = now.ticks;
     sampler_start(&core->sampler, now, sample_share(core->recorder));
     recorder_point(core->recorder, SERIES_CLOCK_HZ, core->number, now.ticks, (int64_t)core->hz);

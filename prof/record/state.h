@@ -234,7 +234,8 @@ struct core_recorder {
 
     uint64_t hz, period, tick_offset; /* the time is tick_offset + cycles * period */
     uint64_t power_charged_to;
-    union cost started_at, last_idle_ended;
+    union cost started_at;
+    union cost work_began; /* the last wait, sleep or change of track ended */
     struct idle idle;
     uint64_t sleep_so_far; /* of a sleep that comes in parts */
     struct wait wait;

@@ -56,6 +56,7 @@ void track_run(struct track *track)
     phases_add_absence(track);
     track->offset = cost_minus(now, track->own);
     core->running = track;
+    core->work_began = now;
     core->pass.open = false;
     frames_publish(core);
     stack_update_mark(core);

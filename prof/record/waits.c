@@ -85,7 +85,7 @@ static union cost head_start(const struct core_recorder *core, struct core_count
     const struct track *track = core->running;
     union cost cost = {.by = {already.instructions, already.cycles, already.cycles * core->period}};
     union cost own = track_own(track), in_frame = cost_minus(own, core->top->entry);
-    union cost since_idle = cost_minus(core_now(core), core->last_idle_ended);
+    union cost since_idle = cost_minus(core_now(core), core->work_began);
     for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {
         uint64_t most =
             in_frame.by[metric] < since_idle.by[metric] ? in_frame.by[metric] : since_idle.by[metric];
@@ -135,7 +135,7 @@ void recorder_wait_ended(struct core_recorder *core)
     if (track->last_wait_ticks > row->longest_ticks)
         row->longest_ticks = track->last_wait_ticks;
     core->wait = (struct wait){0};
-    core->last_idle_ended = now;
+    core->work_began = now;
     core->pass.open = false;
     sampler_cut(&core->sampler, now, running_node(core));
     core_schedule(core);
