@@ -8,37 +8,42 @@ struct histogram_bucket {
     uint64_t largest, count;
 };
 
-/* The least value that shares a bucket with `value`, and the width of that bucket. */
-static uint64_t bucket_floor(uint64_t value, uint64_t *width)
+static uint32_t bucket_number(uint64_t value)
 {
-    unsigned bits = 64 - (unsigned)__builtin_clzll(value | 1);
-    *width = bits > FRACTION_BITS + 1 ? UINT64_C(1) << (bits - FRACTION_BITS - 1) : 1;
-    return value & -*width;
+    unsigned shift = 63 - FRACTION_BITS - (unsigned)__builtin_clzll(value | 1 << FRACTION_BITS);
+    return (shift << FRACTION_BITS) + (uint32_t)(value >> shift);
 }
 
-static void add_to_bucket(struct histogram *histogram, uint64_t value, uint64_t times)
+/* The place of the bucket, which is added if need be. */
+static __attribute__((noinline)) uint32_t find_bucket(struct histogram *histogram, uint32_t number)
 {
-    uint64_t width, floor = bucket_floor(value, &width);
     uint32_t low = 0;
-    for (uint32_t left = histogram->used; left;) {
-        uint32_t half = left / 2;
-        low += histogram->buckets[low + half].largest < floor ? left - half : 0;
-        left = half;
+    for (uint32_t left = histogram->used; left; left /= 2)
+        low += bucket_number(histogram->buckets[low + left / 2].largest) < number ? left - left / 2 : 0;
+    if (low < histogram->used && bucket_number(histogram->buckets[low].largest) == number)
+        return low;
+    if (histogram->used == histogram->capacity) {
+        histogram->capacity += histogram->capacity / 2 + 3;
+        histogram->buckets =
+            alloc_resize(histogram->buckets, histogram->capacity, sizeof *histogram->buckets);
     }
-    if (low == histogram->used || histogram->buckets[low].largest - floor >= width) {
-        if (histogram->used == histogram->capacity) {
-            histogram->capacity += histogram->capacity / 2 + 3;
-            histogram->buckets =
-                alloc_resize(histogram->buckets, histogram->capacity, sizeof *histogram->buckets);
-        }
-        memmove(&histogram->buckets[low + 1], &histogram->buckets[low],
-                (histogram->used++ - low) * sizeof *histogram->buckets);
-        histogram->buckets[low] = (struct histogram_bucket){0};
+    memmove(&histogram->buckets[low + 1], &histogram->buckets[low],
+            (histogram->used++ - low) * sizeof *histogram->buckets);
+    histogram->buckets[low] = (struct histogram_bucket){0};
+    return low;
+}
+
+/* Where values are common no bucket is missing, so the last bucket's place predicts this one's. */
+static inline void add_to_bucket(struct histogram *histogram, uint64_t value, uint64_t times)
+{
+    uint32_t number = bucket_number(value), place = number - histogram->missing_below;
+    if (place >= histogram->used || bucket_number(histogram->buckets[place].largest) != number) {
+        place = find_bucket(histogram, number);
+        histogram->missing_below = number - place;
     }
-    struct histogram_bucket *bucket = &histogram->buckets[low];
+    struct histogram_bucket *bucket = &histogram->buckets[place];
     bucket->count += times;
-    if (value > bucket->largest)
-        bucket->largest = value;
+    bucket->largest = value > bucket->largest ? value : bucket->largest;
 }
 
 void histogram_add(struct histogram *histogram, uint64_t value, uint64_t times, uint64_t at)

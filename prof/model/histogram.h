@@ -9,7 +9,8 @@ struct histogram_bucket;
 struct histogram {
     uint64_t count, sum, min, max, max_at;
     struct histogram_bucket *buckets; /* ascending; NULL while all values are equal */
-    uint32_t used, capacity;
+    uint16_t used, capacity;
+    uint32_t missing_below; /* the unused buckets below the one last added to */
 };
 
 /* Adds `value` `times` times; `at` is when the first of them began. The order of additions is immaterial. */

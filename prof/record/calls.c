@@ -133,9 +133,8 @@ static OUT_OF_LINE void call_slowly(struct core_recorder *core, struct landing t
     if (stays_quick(core) && push_quickly(core, to, return_address, return_address, sp))
         return;
     core_catch_up(core);
-    if (core->running->move.pending)
-        threads_resolve_move(core, TRANSFER_CALL, to, sp);
-    frames_push(core, to, return_address, sp, 0);
+    if (!core->running->move.pending || !threads_resolve_move(core, TRANSFER_CALL, to, sp))
+        frames_push(core, to, return_address, sp, 0);
 }
 
 void recorder_call(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp)

@@ -83,26 +83,34 @@ void recorder_exception_returned(struct core_recorder *core, unsigned resumed, s
         unwind_follow(core, TRANSFER_INDIRECT, to, sp, sp != track->parked_sp);
 }
 
+void core_boot(struct core_recorder *core, struct landing to, uint32_t sp)
+{
+    struct track *track = core->startup;
+    threads_end_all(core);
+    core->boots++;
+    core->entered_main = core->idled_in_handler = false;
+    if (!core->number)
+        core->recorder->phases.last_main = 0;
+    core->thread = track;
+    track->side = 0;
+    track->has_resumed = false;
+    if (track->stacks[0].lowest + track->stacks[0].depth != sp)
+        track->stacks[0] = (struct stack_use){.node = NONE};
+    track_run(track);
+    track_begin_run(track);
+    frames_push(core, to, NO_RETURN, sp, 0);
+    stack_begin(core, sp, 0);
+}
+
 void recorder_reset(struct core_recorder *core, struct landing to, uint32_t sp)
 {
-    struct recorder *recorder = core->recorder;
+    const struct recorder_observer *observer = &core->recorder->observer;
     recorder_wait_ended(core);
     core_catch_up(core);
     masking_end_all(core);
-    threads_end_all(core);
-    core->resets++;
-    core->entered_main = core->idled_in_handler = false;
-    if (!core->number)
-        recorder->phases.has_main = false;
-    core->thread = core->startup;
-    core->startup->side = 0;
-    core->startup->has_resumed = false;
-    track_run(core->startup);
-    track_begin_run(core->startup);
-    frames_push(core, to, NO_RETURN, sp, 0);
-    stack_begin(core, sp, 0);
-    if (recorder->observer.reset)
-        recorder->observer.reset(recorder->observer.data, core->number);
+    core_boot(core, to, sp);
+    if (observer->reset)
+        observer->reset(observer->data, core->number);
 }
 
 /* Only the change matters: a handler's state at entry is not reported, and need not be. */

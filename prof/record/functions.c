@@ -9,6 +9,39 @@ enum { MAX_UNNAMED = 65536 };
 #define ADDRESS_OF_OVERFLOW UINT32_C(0xFFFFFFFF)
 #define ADDRESS_OF_THE_REST UINT32_C(0xFFFFFFFD)
 
+void functions_find_entries(struct recorder *recorder)
+{
+    const struct program *program = recorder->program;
+    size_t count;
+    const struct program_image *images = program_images(program, &count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vector;
+        if (images[i].has_vector_table &&
+            program_read(program, images[i].vector_table + 4, &vector, sizeof vector))
+            *ARRAY_PUSH(recorder->reset_handlers) = vector & ~1u;
+    }
+    const struct program_symbol *symbol = NULL;
+    while (recorder->mains.count < count && (symbol = program_next_symbol(program, "main", symbol)))
+        *ARRAY_PUSH(recorder->mains) = program_span_at(program, symbol->address & ~1u).function;
+}
+
+static bool contains(const uint32_t *values, size_t count, uint32_t value)
+{
+    while (count && values[count - 1] != value)
+        count--;
+    return count;
+}
+
+bool function_is_main(const struct recorder *recorder, uint32_t function)
+{
+    return contains(recorder->mains.items, recorder->mains.count, function);
+}
+
+bool function_is_reset_handler(const struct recorder *recorder, uint32_t address)
+{
+    return contains(recorder->reset_handlers.items, recorder->reset_handlers.count, address);
+}
+
 static uint32_t unnamed_function(struct recorder *recorder, uint32_t address)
 {
     uint32_t function = index_map_get(&recorder->unnamed_by_address, address);

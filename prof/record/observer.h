@@ -47,7 +47,7 @@ uint32_t recorder_running_track(const struct recorder *recorder, unsigned core);
 /* The track that runs in Thread mode, or that the active exceptions pre-empted. */
 uint32_t recorder_thread_track(const struct recorder *recorder, unsigned core);
 /* A track's own running total, without what pre-empted it. It never goes back: use differences. */
-union cost recorder_track_cost(const struct recorder *recorder, uint32_t track);
+union cost recorder_track_cost(const struct recorder *recorder, uint32_t track_id);
 /* A frame of the running track: 0 is the running function and 1 its caller. `address` is where the frame goes
  * on, so the call site is just before it; it is 0 for the innermost. False beyond the outermost frame. */
 bool recorder_frame(const struct recorder *recorder, unsigned core, size_t up, struct landing *frame);
@@ -61,13 +61,13 @@ void recorder_on_return(struct recorder *recorder, unsigned core,
 /* What a kernel knows about a thread. */
 
 /* Names need not be unique; the recorder makes them so. */
-void recorder_name_track(struct recorder *recorder, uint32_t track, const char *name, bool idle_thread);
+void recorder_name_track(struct recorder *recorder, uint32_t track_id, const char *name, bool idle_thread);
 /* The stack is from `limit` up to `top`. Either may be 0 for unknown. */
-void recorder_set_stack(struct recorder *recorder, uint32_t track, uint32_t limit, uint32_t top);
+void recorder_set_stack(struct recorder *recorder, uint32_t track_id, uint32_t limit, uint32_t top);
 /* The thread's stack is in use down to `address`, as when a kernel has saved registers below its SP. */
-void recorder_stack_reached(struct recorder *recorder, uint32_t track, uint32_t address);
+void recorder_stack_reached(struct recorder *recorder, uint32_t track_id, uint32_t address);
 /* The thread was deleted: once it has been switched out, whatever runs on its stack is a new thread. */
-void recorder_retire_track(struct recorder *recorder, uint32_t track);
+void recorder_retire_track(struct recorder *recorder, uint32_t track_id);
 
 /* Values and spans on the timeline. Both are bounded, and ignored while paused. */
 

@@ -41,11 +41,11 @@ uint32_t phases_enter(struct track *track, const struct frame *caller, uint32_t 
     if (track->core->number || track->kind == TRACK_EXCEPTION)
         return node;
     /* Some kernels run `main` in a thread, far from any phase. */
-    bool is_main = function == recorder->main_function && !phases->has_main;
+    bool is_main = function_is_main(recorder, function) && phases->last_main != function + 1;
     if (parent == NONE && !is_main && (caller != track->frames || track->kind != TRACK_STARTUP))
         return node;
 
-    uint64_t key = site_key(parent, parent == NONE ? track->core->resets << 1 : site, function);
+    uint64_t key = site_key(parent, parent == NONE ? track->core->boots << 1 : site, function);
     uint32_t known = index_map_get(&phases->by_site, key);
     if (known != INDEX_NONE) {
         uint32_t twin = phases->list.items[known].node;
@@ -57,7 +57,8 @@ uint32_t phases_enter(struct track *track, const struct frame *caller, uint32_t 
         phase.level = phases->list.items[parent].level + 1;
         phase.in_main = phases->list.items[parent].in_main;
     }
-    phases->has_main |= is_main;
+    if (is_main)
+        phases->last_main = function + 1;
     return add_phase(track, phase, node, key);
 }
 

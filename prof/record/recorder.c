@@ -25,10 +25,7 @@ struct recorder *recorder_open(struct program *program, const struct recorder_ta
     recorder->max_samples = settings->max_samples ? settings->max_samples : DEFAULT_SAMPLES;
     recorder->tree.limit = settings->max_nodes ? settings->max_nodes : DEFAULT_NODES;
     recorder->named_count = program_function_count(program);
-    uint32_t address;
-    recorder->main_function = program_find_symbol(program, "main", &address, NULL)
-                                  ? program_span_at(program, address & ~1u).function
-                                  : NONE;
+    functions_find_entries(recorder);
     return recorder;
 }
 
@@ -54,6 +51,8 @@ void recorder_close(struct recorder *recorder)
     series_clear(&recorder->series);
     free(recorder->tracks.items);
     free(recorder->unnamed.items);
+    free(recorder->mains.items);
+    free(recorder->reset_handlers.items);
     free(recorder->instructions.items);
     profile_free(recorder->profile);
     free(recorder);
@@ -289,7 +288,7 @@ uint32_t recorder_thread_track(const struct recorder *recorder, unsigned core)
     return recorder->cores[core]->thread->id;
 }
 
-union cost recorder_track_cost(const struct recorder *recorder, uint32_t track)
+union cost recorder_track_cost(const struct recorder *recorder, uint32_t track_id)
 {
-    return track_own(recorder->tracks.items[track]);
+    return track_own(recorder->tracks.items[track_id]);
 }

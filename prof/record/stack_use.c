@@ -46,9 +46,9 @@ void recorder_stack_grew(struct core_recorder *core, uint32_t lowest)
     stack_update_mark(core);
 }
 
-void recorder_stack_reached(struct recorder *recorder, uint32_t id, uint32_t address)
+void recorder_stack_reached(struct recorder *recorder, uint32_t track_id, uint32_t address)
 {
-    struct track *track = recorder->tracks.items[id];
+    struct track *track = recorder->tracks.items[track_id];
     if (track->depth > 1 && !track->move.pending)
         reach(track, address);
     stack_update_mark(track->core);
@@ -107,10 +107,10 @@ void stack_restart(struct track *track)
     stack_close_window(track);
 }
 
-void recorder_set_stack(struct recorder *recorder, uint32_t track, uint32_t limit, uint32_t top)
+void recorder_set_stack(struct recorder *recorder, uint32_t track_id, uint32_t limit, uint32_t top)
 {
-    struct core_recorder *core = recorder->tracks.items[track]->core;
-    struct stack_use *stack = &recorder->tracks.items[track]->stacks[0];
+    struct core_recorder *core = recorder->tracks.items[track_id]->core;
+    struct stack_use *stack = &recorder->tracks.items[track_id]->stacks[0];
     if (limit) {
         stack->limit = limit;
         stack->limit_given = true;

@@ -108,7 +108,8 @@ struct phases {
     ARRAY(struct phase) list;
     struct index_map by_site;
     uint32_t used[2][PHASE_LEVELS];
-    bool has_main, capped;
+    uint32_t last_main; /* its function plus one, or 0 */
+    bool capped;
 };
 
 /* Tracks. */
@@ -230,7 +231,7 @@ struct core_recorder {
     struct track *by_exception[EXCEPTION_NUMBERS];
     bool entered_main;
     bool idled_in_handler; /* since Thread mode last ran */
-    uint32_t resets;
+    uint32_t boots;
 
     uint64_t hz, period, tick_offset; /* the time is tick_offset + cycles * period */
     uint64_t power_charged_to;
@@ -270,8 +271,9 @@ struct recorder {
     size_t thread_count, next_shared;
     struct index_map parked_threads, thread_tops, long_chains;
 
-    uint32_t named_count, main_function;
-    ARRAY(uint32_t) unnamed; /* the addresses of the functions numbered from `named_count` */
+    uint32_t named_count;
+    ARRAY(uint32_t) mains, reset_handlers; /* of each image: functions, and addresses */
+    ARRAY(uint32_t) unnamed;               /* the addresses of the functions numbered from `named_count` */
     struct index_map unnamed_by_address;
 
     struct tree tree;
@@ -368,6 +370,9 @@ void unwind_follow(struct core_recorder *core, enum transfer transfer, struct la
 
 /* functions.c */
 
+void functions_find_entries(struct recorder *recorder);
+bool function_is_main(const struct recorder *recorder, uint32_t function);
+bool function_is_reset_handler(const struct recorder *recorder, uint32_t address);
 /* The function that is entered at `to`; unnamed code is given one. */
 uint32_t function_entered(struct recorder *recorder, struct landing to);
 bool function_starts_at(const struct recorder *recorder, struct landing to);
@@ -406,6 +411,11 @@ void track_run(struct track *track);
 void track_begin_run(struct track *track);
 void track_end_run(struct track *track);
 void tracks_export(struct recorder *recorder, const uint32_t *node_numbers);
+
+/* exceptions.c */
+
+/* Ends every frame on the core, and begins the start-up track again. */
+void core_boot(struct core_recorder *core, struct landing to, uint32_t sp);
 
 /* threads.c */
 

@@ -315,6 +315,11 @@ bool threads_resolve_move(struct core_recorder *core, enum transfer transfer, st
     struct track *previous = core->running;
     struct stack_move move = previous->move;
     end_move(core);
+    /* A boot loader has handed over to an application. */
+    if (previous->kind != TRACK_EXCEPTION && function_is_reset_handler(core->recorder, to.address)) {
+        core_boot(core, to, sp);
+        return true;
+    }
     struct track *track = track_after_move(core, move.resumed, transfer, to, sp);
     if (track != previous) {
         previous->parked_sp = move.from;
@@ -361,9 +366,9 @@ void threads_end_all(struct core_recorder *core)
     core->handlers.count = 0;
 }
 
-void recorder_retire_track(struct recorder *recorder, uint32_t id)
+void recorder_retire_track(struct recorder *recorder, uint32_t track_id)
 {
-    struct track *track = recorder->tracks.items[id];
+    struct track *track = recorder->tracks.items[track_id];
     if (track->parked)
         end_thread(track);
     else if (track == track->core->thread)

@@ -81,9 +81,9 @@ void track_end_run(struct track *track)
     histogram_add(&track->run, run_clock(track) - track->run_began_own, 1, track->run_began_at);
 }
 
-void recorder_name_track(struct recorder *recorder, uint32_t id, const char *name, bool idle_thread)
+void recorder_name_track(struct recorder *recorder, uint32_t track_id, const char *name, bool idle_thread)
 {
-    struct track *track = recorder->tracks.items[id];
+    struct track *track = recorder->tracks.items[track_id];
     char *copy = name && *name ? alloc_text(name) : NULL;
     free(track->name);
     track->name = copy;

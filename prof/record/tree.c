@@ -75,7 +75,7 @@ uint32_t tree_enter(struct track *track, const struct frame *caller, uint32_t fu
 {
     struct core_recorder *core = track->core;
     struct recorder *recorder = core->recorder;
-    core->entered_main |= function == recorder->main_function;
+    core->entered_main |= function_is_main(recorder, function);
     /* While paused, a node only has to name the function. */
     if (recorder->paused)
         return child_of(&recorder->tree, track->root, function, NODE_CALL);

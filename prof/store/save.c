@@ -52,8 +52,9 @@ static bool is_left_out(const struct table *table, const char *row)
 {
     if (table->shape != SHAPE_SPARSE)
         return false;
+    const uint64_t zero = 0;
     for (size_t i = 0; i < table->column_count; i++)
-        if (*(const uint64_t *)(const void *)(row + table->columns[i].offset))
+        if (memcmp(row + table->columns[i].offset, &zero, sizeof zero) != 0)
             return false;
     return true;
 }

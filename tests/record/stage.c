@@ -11,6 +11,8 @@
 struct program {
     struct program_function functions[FUNCTIONS];
     char names[FUNCTIONS][12];
+    struct program_symbol main;
+    struct program_image image;
 };
 
 uint32_t program_function_count(const struct program *program)
@@ -30,11 +32,24 @@ struct program_span program_span_at(const struct program *program, uint32_t addr
                                  first, first + FUNCTION_SIZE - 1};
 }
 
-bool program_find_symbol(const struct program *program, const char *name, uint32_t *address, uint32_t *size)
+const struct program_symbol *program_next_symbol(const struct program *program, const char *name,
+                                                 const struct program_symbol *previous)
 {
-    (void)size;
-    *address = program->functions[MAIN].address;
-    return strcmp(name, "main") == 0;
+    return !previous && strcmp(name, program->main.name) == 0 ? &program->main : NULL;
+}
+
+const struct program_image *program_images(const struct program *program, size_t *count)
+{
+    *count = 1;
+    return &program->image;
+}
+
+/* Only the reset vector is ever read. */
+bool program_read(const struct program *program, uint32_t address, void *bytes, size_t size)
+{
+    assert_int_equal(address, 4);
+    memcpy(bytes, &program->functions[RESET].address, size);
+    return true;
 }
 
 static struct program *new_program(void)
@@ -47,6 +62,8 @@ static struct program *new_program(void)
         program->functions[i] = (struct program_function){i < NUMBERED ? names[i] : program->names[i],
                                                           i * FUNCTION_SIZE, FUNCTION_SIZE, 0};
     }
+    program->main = (struct program_symbol){.name = "main", .address = MAIN * FUNCTION_SIZE};
+    program->image.has_vector_table = true;
     return program;
 }
 

@@ -185,6 +185,26 @@ static void a_reset_ends_every_frame(void **state)
     stage_close(stage);
 }
 
+static void a_boot_loader_hands_over_on_the_start_up_track(void **state)
+{
+    (void)state;
+    struct stage *stage = OPEN();
+    call(stage, MAIN);
+    run(stage, 1);
+    recorder_stack_moved(stage->core, stage->now->sp, FIRST_STACK, 0);
+    recorder_jump(stage->core, start_of(RESET), FIRST_STACK, true);
+    stage->now->function = RESET;
+    stage->now->sp = FIRST_STACK;
+    call_leaf(stage, MAIN, 4);
+    const struct profile *profile = stage_finish(stage);
+    assert_int_equal(profile->tracks.count, 1);
+    assert_self(profile, "start-up;reset;main", 5);
+    assert_int_equal(profile->phases.count, 4);
+    assert_int_equal(profile->phases.items[3].cost.instructions, 4);
+    assert_int_equal(profile->tracks.items[0].stack_lowest, FIRST_STACK - FRAME_SIZE);
+    stage_close(stage);
+}
+
 static void a_second_core_has_its_own_tracks_and_samples(void **state)
 {
     (void)state;
@@ -218,6 +238,7 @@ int main(void)
         cmocka_unit_test(start_up_may_choose_another_stack),
         cmocka_unit_test(main_in_a_thread_still_has_phases),
         cmocka_unit_test(a_reset_ends_every_frame),
+        cmocka_unit_test(a_boot_loader_hands_over_on_the_start_up_track),
         cmocka_unit_test(a_second_core_has_its_own_tracks_and_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
