@@ -1,0 +1,59 @@
+/** Small tools for arrays and cached results. */
+
+/** @param {number} length */
+export function indices(length) {
+    return Array.from({ length }, (_, index) => index);
+}
+
+/**
+ * @param {number} value
+ * @param {number} low
+ * @param {number} high
+ */
+export function clamp(value, low, high) {
+    return Math.max(low, Math.min(high, value));
+}
+
+/**
+ * The last index in [first, end) whose value is at most `value`; first - 1 if there is none.
+ * @param {ArrayLike<number>} ascending
+ * @param {number} value
+ */
+export function lastAtMost(ascending, value, first = 0, end = ascending.length) {
+    while (first < end) {
+        const middle = (first + end) >>> 1;
+        if (ascending[middle] <= value) first = middle + 1;
+        else end = middle;
+    }
+    return first - 1;
+}
+
+/**
+ * @template T, K
+ * @param {Iterable<T>} items
+ * @param {(item: T) => K} keyOf
+ * @returns {Map<K, T[]>}
+ */
+export function groupBy(items, keyOf) {
+    const groups = new Map();
+    for (const item of items) {
+        const key = keyOf(item);
+        if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    }
+    return groups;
+}
+
+/**
+ * Calls `compute` only when the arguments differ from the last call's.
+ * @template {unknown[]} A, R
+ * @param {(...args: A) => R} compute
+ * @returns {(...args: A) => R}
+ */
+export function memo(compute) {
+    /** @type {{args: A, result: R} | undefined} */
+    let last;
+    return (...args) => {
+        if (!last?.args.every((arg, i) => Object.is(arg, args[i]))) last = { args, result: compute(...args) };
+        return last.result;
+    };
+}

@@ -1,0 +1,125 @@
+/** Everything that is derived from a profile, worked out when first needed and again only when its inputs change. */
+
+import { Axis, scheduleSamples } from './axis.js';
+import { computeFigures } from './figures.js';
+import { GROUPINGS, buildGroups, naturalGrouping } from './groups.js';
+import { memo } from './lists.js';
+import { METRICS, TICKS_PER_NS, listFrames } from './profile.js';
+import { findMatches } from './search.js';
+import { buildStacks } from './stacks.js';
+
+/** @import { Figures } from './figures.js' */
+/** @import { Profile } from './profile.js' */
+
+/**
+ * What the reader has chosen to look at. It is kept in the URL's fragment.
+ * @typedef {object} State
+ * @property {string} view
+ * @property {string} metric
+ * @property {string} track a name, or '' for all
+ * @property {string} core a number, or '' for all
+ * @property {boolean} inlined
+ * @property {string} colour
+ * @property {number[]} range the selected interval in nanoseconds, or empty
+ * @property {number[]} zoom the visible part of the timeline, as fractions of it, or empty
+ * @property {number[]} flame the same for the flame graph
+ * @property {string} fn the selected function's name
+ * @property {string} line the selected source line, as FILE:LINE
+ * @property {string} search
+ * @property {string} sort a column, with a leading '-' for the reverse order
+ * @property {boolean} up whether the call tree is bottom up
+ * @property {boolean} asm
+ * @property {boolean} panel
+ * @property {string} theme
+ */
+
+export class Model {
+    /** @param {Profile} profile */
+    constructor(profile) {
+        this.profile = profile;
+        this.frames = listFrames(profile);
+        this.schedule = scheduleSamples(profile);
+        /** The tree that samples refer to. They do not say which inlined function was running. */
+        this.plainStacks = buildStacks(profile, this.frames, false);
+        /** @type {State} */
+        this.defaults = {
+            view: 'timeline', metric: METRICS[0], track: '', core: '', inlined: false, colour: naturalGrouping(profile),
+            range: [], zoom: [], flame: [], fn: '', line: '', search: '', sort: 'self', up: false, asm: true,
+            panel: true, theme: 'auto',
+        };
+        this.choices = {
+            metric: METRICS, colour: GROUPINGS, track: profile.tracks.name,
+            core: Array.from(profile.tracks.core, String),
+        };
+    }
+
+    #inlinedStacks = memo(() => buildStacks(this.profile, this.frames, true));
+    #axis = memo((/** @type {number} */ metric) => new Axis(this.profile, this.schedule, metric));
+    #groups = memo((/** @type {string} */ grouping) => buildGroups(this.profile, grouping));
+
+    #hasTrack = memo((/** @type {string} */ track, /** @type {string} */ core) => {
+        const { name, core: coreOf } = this.profile.tracks;
+        return name.map((each, i) => (!track || each === track) && (!core || coreOf[i] === Number(core)));
+    });
+
+    #interval = memo((/** @type {number[]} */ range) => range.map((ns) => Math.round(ns * TICKS_PER_NS)));
+
+    #figures = memo(
+        /** @type {(metric: number, inlined: boolean, hasTrack: boolean[], interval: number[]) => Figures} */
+        (metric, inlined, hasTrack, interval) => computeFigures(this.profile, this.frames, this.schedule,
+            inlined ? this.#inlinedStacks() : this.plainStacks, { metric, hasTrack, interval }));
+
+    #matches = memo((/** @type {string} */ query, /** @type {Figures} */ { ranked, tree, byNode }) => (
+        findMatches(query, ranked, (frame) => this.frames.list[frame].name, tree, byNode.total)));
+
+    /** @param {State} state */
+    metric(state) {
+        return METRICS.indexOf(state.metric);
+    }
+
+    /** @param {State} state */
+    axis(state) {
+        return this.#axis(this.metric(state));
+    }
+
+    /** @param {State} state */
+    groups(state) {
+        return this.#groups(state.colour);
+    }
+
+    /** @param {State} state */
+    hasTrack(state) {
+        return this.#hasTrack(state.track, state.core);
+    }
+
+    /** @param {State} state */
+    interval(state) {
+        return this.#interval(state.range);
+    }
+
+    /** @param {State} state */
+    figures(state) {
+        return this.#figures(this.metric(state), state.inlined, this.hasTrack(state), this.interval(state));
+    }
+
+    /** @param {State} state */
+    matches(state) {
+        return this.#matches(state.search, this.figures(state));
+    }
+
+    /**
+     * @param {State} state
+     * @returns {number} a frame, or -1
+     */
+    selected(state) {
+        return this.frames.named.get(state.fn) ?? -1;
+    }
+
+    /**
+     * For the views that are about one function: the selected one, or else the hottest.
+     * @param {State} state
+     */
+    subject(state) {
+        return this.frames.named.get(state.fn) ?? this.figures(state).ranked[0] ?? -1;
+    }
+}

@@ -1,0 +1,131 @@
+/** The profile's tables, as prof/export/html_columns.h lists them, and what follows directly from them. */
+
+/** @typedef {Float64Array} Numbers */
+/** @typedef {Numbers[]} Costs by metric */
+/** @typedef {Record<'count' | 'sum' | 'min' | 'p99' | 'max' | 'maxAt', Numbers>} Spread */
+/**
+ * @template {string} N the columns of numbers
+ * @template {string} [T=never] the columns of text
+ * @typedef {{length: number} & Record<N, Numbers> & Record<T, string[]>} Rows
+ */
+/**
+ * @typedef {Rows<'exitStatus' | 'wait' | 'sleep' | 'start' | 'cores' | 'samplesExact' | 'treeCapped' |
+ *     'phasesCapped' | 'millivolts', 'version' | 'mode' | 'device' | 'stopReason'> & {total: Costs}} Run
+ */
+/**
+ * @typedef {object} Profile
+ * @property {Run} run one row
+ * @property {Rows<never, 'path'>} images
+ * @property {Rows<never, 'path'>} files
+ * @property {Rows<'address' | 'size' | 'file' | 'line' | 'calls', 'name' | 'library'> &
+ *     {self: Costs, inclusive: Costs, perCall: Spread[]}} functions
+ * @property {Rows<'kind' | 'core' | 'idleThread' | 'wait' | 'sleep' | 'activations' | 'nesting' | 'stackTop' |
+ *     'stackLowest' | 'stackLimit' | 'stackNode', 'name' | 'event'> & {cost: Costs, run: Spread, latency: Spread}} tracks
+ * @property {Rows<'parent' | 'fn' | 'track' | 'calls' | 'wait' | 'sleep'> & {self: Costs}} nodes
+ * @property {Rows<'node' | 'wait' | 'sleep'> & {weight: Costs}} samples
+ * @property {Rows<'sample' | 'start'>} gaps
+ * @property {Rows<'parent' | 'fn' | 'calls' | 'start' | 'wait' | 'sleep' | 'finished'> & {cost: Costs}} phases
+ * @property {Rows<'parent' | 'file' | 'line' | 'callFile' | 'callLine', 'name'>} inlines
+ * @property {Rows<'address' | 'fn' | 'inlined' | 'file' | 'line', 'text'> & {cost: Costs}} instructions
+ * @property {Rows<'file' | 'line' | 'stale', 'text'>} sources
+ * @property {boolean} sourceOmitted
+ * @property {Rows<'kind' | 'fn' | 'file' | 'line' | 'watched' | 'episodes' | 'longest', 'watchedName'> &
+ *     {cost: Costs}} waits
+ * @property {Rows<'node' | 'file' | 'line' | 'basePriority' | 'start' | 'ticks'>} maskedSpans
+ * @property {Rows<'allocations' | 'frees' | 'failures' | 'bytes' | 'peakBytes' | 'peakAt' | 'liveBytes', 'name'>} heaps
+ * @property {Rows<'fn' | 'file' | 'line' | 'allocations' | 'frees' | 'bytes' | 'peakBytes' | 'liveBytes'>} heapSites
+ * @property {Rows<'parent', 'name'> & {perSpan: Spread[]}} regions
+ * @property {Rows<'core' | 'mode' | 'hz' | 'ticks' | 'nanoamps'>} powerStates
+ * @property {Rows<'kind' | 'owner' | 'ticks' | 'value'>} points
+ * @property {Rows<'kind' | 'start' | 'ticks', 'text'>} markers
+ * @property {Rows<never, 'topic' | 'text'>} notes
+ * @property {Rows<'definite' | 'hazard' | 'fn' | 'track' | 'file' | 'line' | 'saving',
+ *     'title' | 'evidence' | 'advice' | 'savingOf'>} findings
+ */
+
+export const METRICS = ['instructions', 'cycles', 'time'];
+export const Metric = { INSTRUCTIONS: 0, CYCLES: 1, TIME: 2 };
+export const TrackKind = { STARTUP: 0, THREAD: 1, EXCEPTION: 2 };
+export const SeriesKind = { STACK: 0, HEAP: 1, PRIORITY: 2, CLOCK: 3, CHARGE: 4 };
+export const MarkerKind = { CONSOLE: 0, INPUT: 1, REGION: 2, RESET: 3, FAULT: 4 };
+export const FrameKind = { FUNCTION: 0, INLINED: 1, TRACK: 2, WAITING: 3, SLEEP: 4 };
+export const TICKS_PER_NS = 14400;
+
+/**
+ * Whatever can be a box in a chart.
+ * @typedef {object} Frame
+ * @property {string} name
+ * @property {number} kind
+ * @property {number} fn the function itself, or one that it was inlined into; else -1
+ * @property {number} file
+ * @property {number} line
+ */
+
+/**
+ * The functions keep their numbers. Then come the tracks, waiting, sleep and the inlined functions.
+ * @typedef {object} Frames
+ * @property {Frame[]} list
+ * @property {number} firstTrack
+ * @property {number} waiting
+ * @property {number} sleep
+ * @property {Int32Array} ofInline
+ * @property {Map<string, number>} named the functions, inlined ones too
+ */
+
+/**
+ * @param {Profile} profile
+ * @returns {Frames}
+ */
+export function listFrames({ functions, tracks, inlines, instructions }) {
+    /** @type {Frame[]} */
+    const list = functions.name.map((name, fn) => (
+        { name, kind: FrameKind.FUNCTION, fn, file: functions.file[fn], line: functions.line[fn] }));
+    const named = new Map(functions.name.map((name, fn) => [name, fn]));
+    /** @type {(name: string, kind: number) => number} */
+    const add = (name, kind) => list.push({ name, kind, fn: -1, file: -1, line: 0 }) - 1;
+    for (const name of tracks.name) add(name, FrameKind.TRACK);
+    const waiting = add('waiting', FrameKind.WAITING);
+    const sleep = add('sleep', FrameKind.SLEEP);
+
+    const ofInline = new Int32Array(inlines.length).fill(-1);
+    for (let row = 0; row < instructions.length; row++) {
+        if (!instructions.cost[Metric.INSTRUCTIONS][row]) continue;
+        for (let at = instructions.inlined[row]; at >= 0 && ofInline[at] < 0; at = inlines.parent[at]) {
+            const name = `${inlines.name[at]} (inlined)`;
+            ofInline[at] = named.get(name) ?? list.push(
+                { name, kind: FrameKind.INLINED, fn: instructions.fn[row], file: inlines.file[at], line: inlines.line[at] }) - 1;
+            named.set(name, ofInline[at]);
+        }
+    }
+    return { list, firstTrack: functions.length, waiting, sleep, ofInline, named };
+}
+
+/** @param {Frame} frame */
+export function isCode(frame) {
+    return frame.kind <= FrameKind.INLINED;
+}
+
+/** @param {string} path */
+export function baseName(path) {
+    return path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {number} file
+ * @param {number} line
+ */
+export function placeName(profile, file, line) {
+    return file < 0 ? '' : baseName(profile.files.path[file]) + (line ? `:${line}` : '');
+}
+
+/**
+ * The function names on the way to a node, outermost first.
+ * @param {Profile} profile
+ * @param {number} node
+ */
+export function callChain({ nodes, functions }, node) {
+    const names = [];
+    for (; node >= 0 && nodes.fn[node] >= 0; node = nodes.parent[node]) names.push(functions.name[nodes.fn[node]]);
+    return names.reverse();
+}

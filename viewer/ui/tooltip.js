@@ -1,0 +1,36 @@
+/** The box that follows the pointer. */
+
+import { clamp } from '../data/lists.js';
+import { div, element, fillWith } from './dom.js';
+
+/** @import { Tip } from '../draw/band.js' */
+
+const TOOLTIP_GAP = 14;
+
+export class Tooltip {
+    element = element('div', { class: 'tooltip', role: 'tooltip', 'aria-live': 'polite', hidden: '' });
+
+    /**
+     * @param {Tip} tip
+     * @param {number} x in the window
+     * @param {number} y
+     */
+    show({ title, subtitle, rows, note }, x, y) {
+        fillWith(this.element,
+            div('title', title),
+            subtitle && div('muted', subtitle),
+            rows.length > 0 && element('table', {}, rows.map(([label, ...figures]) => (
+                element('tr', {}, element('th', {}, label), figures.map((figure) => element('td', {}, figure)))))),
+            note && div('note', note));
+        this.element.hidden = false;
+        const { offsetWidth: width, offsetHeight: height } = this.element;
+        const below = y + TOOLTIP_GAP + height < innerHeight;
+        const left = clamp(x + TOOLTIP_GAP, 4, innerWidth - width - 4);
+        const top = Math.max(4, below ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height);
+        this.element.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
+    }
+
+    hide() {
+        this.element.hidden = true;
+    }
+}
