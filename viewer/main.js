@@ -1,4 +1,7 @@
 import { decodePage } from './data/columns.js';
+import { openDiffPage } from './views/diff-page.js';
+import { openProfilePage } from './views/profile-page.js';
 
-const data = decodePage(document.getElementById('data')?.textContent ?? '');
-document.body.append(`${data.functions.length} functions ran`);
+const pageData = decodePage(document.getElementById('data')?.textContent ?? '');
+if (pageData.kind === 'diff') openDiffPage(pageData);
+else openProfilePage(pageData);

@@ -278,8 +278,6 @@ static const struct column source_columns[] = {
 #define ROW struct diff_function
 static const struct column diff_function_columns[] = {
     COLUMN("name", TEXT, name),
-    COLUMN("beforeIndex", INDEX, old_function),
-    COLUMN("afterIndex", INDEX, new_function),
     COLUMN("beforeCalls", U64, before.calls),
     COLUMN("afterCalls", U64, after.calls),
     COST_COLUMNS("beforeSelf", before.self),

@@ -86,11 +86,13 @@ export class Lane {
         const { tree } = this;
         for (let entry = direction > 0 ? 0 : this.length - 1; entry >= 0 && entry < this.length; entry += direction) {
             if ((this.start[entry] - position) * direction <= 0) continue;
-            let depth = -1;
+            let found = -1;
             for (let node = this.node[entry]; node >= 0 && tree.depth[node] >= this.shared[entry]; node = tree.parent[node]) {
-                if (wanted(tree.frame[node])) depth = tree.depth[node];
+                if (wanted(tree.frame[node])) found = node;
             }
-            if (depth >= 0) return { ...this.widen(entry, entry, depth), row: depth - this.firstDepth };
+            if (found < 0) continue;
+            const depth = tree.depth[found];
+            return { ...this.widen(entry, entry, depth), frame: tree.frame[found], row: depth - this.firstDepth };
         }
         return undefined;
     }

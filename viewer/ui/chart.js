@@ -138,7 +138,7 @@ export class Chart {
     }
 
     /**
-     * @param {Band} band
+     * @param {Band | undefined} band
      * @param {number} y within it
      */
     scrollTo(band, y) {

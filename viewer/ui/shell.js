@@ -38,6 +38,7 @@ import { clipped, div, element, fillWith, segmented, span } from './dom.js';
  * @property {HTMLDialogElement} help
  * @property {(state: S) => {matches: Matches | undefined, whole: number, sampled: boolean}} search
  * @property {(frame: number) => string} nameOf
+ * @property {(metric: string) => Partial<S>} changingMetric
  * @property {(key: string) => boolean} key
  */
 
@@ -88,7 +89,7 @@ export class Shell {
             { role: 'tab', click: () => store.go(/** @type {Partial<S>} */ ({ view: id })) },
             title, Boolean(count) && span('count', String(count))));
         this.metric = segmented('Metric', METRICS.map((name) => [name, name[0].toUpperCase() + name.slice(1)]),
-            (metric) => this.#set({ metric }));
+            (metric) => store.set(page.changingMetric(metric)));
 
         document.title = `${page.title} · ra8emu`;
         document.body.append(
@@ -180,7 +181,7 @@ export class Shell {
         else if (key === '/') this.search.select();
         else if (key === '?') help.showModal();
         else if (key === 't') this.#flipTheme();
-        else if (key === 'm') this.#set({ metric: METRICS[(METRICS.indexOf(state.metric) + 1) % METRICS.length] });
+        else if (key === 'm') this.store.set(this.page.changingMetric(METRICS[(METRICS.indexOf(state.metric) + 1) % METRICS.length]));
         else if (key.toLowerCase() === 'n') this.#next(key === 'n' ? 1 : -1);
         else if (key === 'Escape' && state.search) this.#set({ search: '' });
         else if (key === 'Escape' && state.fn) this.#set({ fn: '' });

@@ -1,0 +1,126 @@
+/** The timeline's bands other than call stacks. Each appears only if the profile has data for it. */
+
+import { formatBytes, formatCount, formatHertz, formatNano, formatShare, formatTime } from '../data/format.js';
+import { groupBy, indices } from '../data/lists.js';
+import { bootPhases } from '../data/phases.js';
+import { MarkerKind, Metric, SeriesKind } from '../data/profile.js';
+import { SeriesBand } from '../draw/graphs.js';
+import { SpansBand } from '../draw/spans.js';
+import { clipped, div } from '../ui/dom.js';
+
+/** @import { Axis } from '../data/axis.js' */
+/** @import { Profile } from '../data/profile.js' */
+/** @import { Mark } from '../draw/spans.js' */
+/** @import { Shelf } from '../ui/chart.js' */
+
+export const MARKER_NAMES = ['Console', 'Input', 'Region', 'Reset', 'Fault'];
+
+/** @param {string} title */
+export function shelfLabel(title, detail = '') {
+    return div('label', clipped('', title), detail && clipped('muted', detail));
+}
+
+/**
+ * Repeated calls were added up, so they have a first start but no span: they become a flag.
+ * @param {Profile} profile
+ * @param {Axis} axis
+ * @param {number} phase
+ * @returns {Mark}
+ */
+function phaseMark({ phases, functions }, axis, phase) {
+    const [start, ticks, calls] = [phases.start[phase], phases.cost[Metric.TIME][phase], phases.calls[phase]];
+    const [wait, sleep] = [phases.wait[phase], phases.sleep[phase]];
+    const name = functions.name[phases.fn[phase]] ?? '';
+    const merged = calls > 1;
+    /** @type {(label: string, part: number) => string[]} */
+    const partRow = (label, part) => [label, formatTime(part), formatShare(part, ticks)];
+    return {
+        from: axis.positionOf(start), to: axis.positionOf(merged ? start : start + ticks),
+        label: merged ? `${name} ×${formatCount(calls)}` : name,
+        frame: phases.fn[phase] < 0 ? undefined : phases.fn[phase],
+        interval: merged || !ticks ? undefined : [start, start + ticks],
+        idle: [wait / ticks || 0, sleep / ticks || 0],
+        tip: () => ({
+            title: name,
+            subtitle: merged ? `${formatCount(calls)} calls, the first at ${formatTime(start)}` : `Starts at ${formatTime(start)}`,
+            rows: [
+                ['Instructions', formatCount(phases.cost[Metric.INSTRUCTIONS][phase]), ''],
+                ['Time (est.)', formatTime(ticks), ''],
+                partRow('Work', Math.max(0, ticks - wait - sleep)), partRow('Waiting', wait), partRow('Sleep', sleep),
+            ],
+            note: `Interrupts included.${phases.finished[phase] ? '' : ' Still running when the run ended.'}`,
+        }),
+    };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Axis} axis
+ * @param {number} marker
+ * @returns {Mark}
+ */
+function eventMark({ markers }, axis, marker) {
+    const [kind, start, label] = [markers.kind[marker], markers.start[marker], markers.text[marker]];
+    const ticks = kind === MarkerKind.REGION ? markers.ticks[marker] : 0;
+    return {
+        from: axis.positionOf(start), to: axis.positionOf(start + ticks), label,
+        interval: ticks ? [start, start + ticks] : undefined,
+        alarming: kind === MarkerKind.FAULT || kind === MarkerKind.RESET,
+        tip: () => ({
+            title: label, subtitle: MARKER_NAMES[kind],
+            rows: [['At (est.)', formatTime(start)], ...(ticks ? [['Lasts (est.)', formatTime(ticks)]] : [])],
+        }),
+    };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Axis} axis
+ * @param {() => number} selected
+ * @returns {Shelf[]}
+ */
+export function markShelves(profile, axis, selected) {
+    const { markers } = profile;
+    /** @param {number[]} kinds */
+    const events = (...kinds) => indices(markers.length).filter((marker) => kinds.includes(markers.kind[marker]))
+        .map((marker) => eventMark(profile, axis, marker));
+    /** @type {[string, Mark[]][]} */
+    const rows = [
+        ['Boot phases', bootPhases(profile).map((phase) => phaseMark(profile, axis, phase))],
+        ['Regions', events(MarkerKind.REGION)],
+        ['Console', events(MarkerKind.CONSOLE)],
+        ['Events', events(MarkerKind.INPUT, MarkerKind.RESET, MarkerKind.FAULT)],
+    ];
+    return rows.filter(([, marks]) => marks.length).map(([title, marks]) => (
+        { band: new SpansBand(marks, selected, title === 'Regions'), label: shelfLabel(title) }));
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Axis} axis
+ * @param {(kind: number, owner: number) => boolean} wanted
+ * @returns {Shelf[]}
+ */
+export function seriesShelves({ points, tracks, heaps, run }, axis, wanted) {
+    const coreNames = indices(run.cores[0]).map((core) => (run.cores[0] > 1 ? `core ${core}` : ''));
+    /** @type {Record<number, [string, string[], (value: number) => string]>} */
+    const kinds = {
+        [SeriesKind.STACK]: ['Stack', tracks.name, formatBytes],
+        [SeriesKind.HEAP]: ['Heap', heaps.name, formatBytes],
+        [SeriesKind.PRIORITY]: ['Priority', tracks.name, formatCount],
+        [SeriesKind.CLOCK]: ['Clock', coreNames, formatHertz],
+        [SeriesKind.CHARGE]: ['Charge (est.)', coreNames, (value) => formatNano(value, 'C')],
+    };
+    const shown = indices(points.length).filter((point) => wanted(points.kind[point], points.owner[point]));
+    return [...groupBy(shown, (point) => `${points.kind[point]} ${points.owner[point]}`).values()].map((rows) => {
+        const [title, owners, format] = kinds[points.kind[rows[0]]];
+        const owner = owners[points.owner[rows[0]]] ?? '';
+        const ticks = rows.map((point) => points.ticks[point]);
+        const band = new SeriesBand({
+            name: owner ? `${title} · ${owner}` : title, ticks, format,
+            positions: ticks.map((moment) => axis.positionOf(moment)),
+            values: rows.map((point) => points.value[point]),
+        });
+        return { band, label: shelfLabel(band.series.name, `up to ${format(band.high)}`) };
+    });
+}

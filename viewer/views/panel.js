@@ -1,0 +1,118 @@
+/** The side panel: the hottest functions, or one function's figures with its callers and callees. */
+
+import { neighbours } from '../data/figures.js';
+import { formatAmount, formatCount, formatCounted, formatShare, formatTime } from '../data/format.js';
+import { memo } from '../data/lists.js';
+import { FrameKind, Metric, isCode } from '../data/profile.js';
+import { div, element, fillWith, link, meter, span } from '../ui/dom.js';
+import { amountIn } from './app.js';
+
+/** @import { Figures } from '../data/figures.js' */
+/** @import { State } from '../data/model.js' */
+/** @import { Matches } from '../data/search.js' */
+/** @import { App } from './app.js' */
+
+const PANEL_ROWS = 30;
+
+/**
+ * @param {string} name
+ * @param {(Node | string)[][]} rows each a label, then its figures
+ */
+function figureTable(name, rows) {
+    return element('table', { class: 'figures', 'aria-label': name }, rows.map(([label, ...cells]) => (
+        element('tr', {}, element('th', {}, label), cells.map((cell) => element('td', {}, cell))))));
+}
+
+export class Panel {
+    element = element('aside', { 'aria-label': 'Details' });
+
+    /** @param {App} app */
+    constructor(app) {
+        this.app = app;
+    }
+
+    /**
+     * @param {string} title
+     * @param {Figures} figures
+     * @param {{frame: number, amount: number, calls?: number}[]} entries
+     * @param {number} whole what the shares are taken of
+     */
+    #list(title, figures, entries, whole) {
+        const { app } = this;
+        const rest = entries.length - PANEL_ROWS;
+        return entries.length > 0 && element('section', { 'aria-label': title },
+            element('h3', {}, title),
+            entries.slice(0, PANEL_ROWS).map(({ frame, amount, calls }) => element('button', {
+                class: 'entry', ...(calls && { title: formatCounted(calls, 'call') }),
+                click: () => (isCode(app.frames[frame]) ? app.store.go(app.selecting(frame)) : app.showTrack(frame - app.model.frames.firstTrack)),
+            }, span('name', app.nameCell(frame)), span('muted amount', amountIn(figures, amount)), meter(formatShare(amount, whole), amount / whole))),
+            rest > 0 && div('muted rest', `and ${formatCount(rest)} more`));
+    }
+
+    /**
+     * @param {Figures} figures
+     * @param {Matches | undefined} matches
+     */
+    #hottest(figures, matches) {
+        const entries = (matches?.frames ?? figures.ranked).map((frame) => ({ frame, amount: figures.byFrame.self[frame] }));
+        return this.#list(matches ? 'Matches, by self' : 'Hottest functions, by self', figures, entries, figures.whole)
+            || div('empty', matches ? 'No function matches the search.' : 'Nothing ran here.');
+    }
+
+    /**
+     * @param {number} metric
+     * @param {number} frame
+     */
+    #perCall(metric, frame) {
+        const { app } = this;
+        const { perCall } = app.profile.functions;
+        const { count, sum, min, p99, max } = perCall[metric];
+        if (app.frames[frame].kind !== FrameKind.FUNCTION || !(count[frame] > 1)) return false;
+        const [start, ticks] = [perCall[Metric.TIME].maxAt[frame], perCall[Metric.TIME].max[frame]];
+        return element('section', {}, element('h3', {}, 'Per call, over the whole run'), figureTable('Per call', [
+            ['Least', formatAmount(metric, min[frame])],
+            ['Mean', formatAmount(metric, sum[frame] / count[frame])],
+            ['99th percentile', `≈${formatAmount(metric, p99[frame])}`],
+            ['Most', formatAmount(metric, max[frame])],
+            ['Slowest call', link(`at ${formatTime(start)}`, () => app.showTime(start, ticks))],
+        ]));
+    }
+
+    /**
+     * @param {Figures} figures
+     * @param {number} frame
+     * @param {boolean} selected
+     */
+    #details(figures, frame, selected) {
+        const { app } = this;
+        const { name, file, line, fn } = app.frames[frame];
+        const { self, total, calls } = figures.byFrame;
+        /** @type {(title: string, which: 'callers' | 'callees') => HTMLElement | false} */
+        const related = (title, which) => this.#list(title, figures,
+            neighbours(figures, frame, which).map((other) => ({ ...other, amount: other.total })), total[frame]);
+        return [
+            element('section', {},
+                div('title-row', element('h2', {}, name),
+                    selected && element('button', { class: 'icon', 'aria-label': 'Clear the selection', click: () => app.select(undefined) }, '×')),
+                div('place', app.sourceLink(frame, file, line) || link('Disassembly', () => app.openSource(frame)),
+                    span('muted clipped', app.profile.functions.library[fn])),
+                figureTable('Cost', app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] }))),
+            related('Callers', 'callers'), related('Callees', 'callees'), this.#perCall(figures.metric, frame),
+        ];
+    }
+
+    #fill = memo(
+        /** @type {(figures: Figures, frame: number, selected: boolean, matches: Matches | undefined, colour: string) => void} */
+        (figures, frame, selected, matches) => {
+            const focused = this.element.contains(document.activeElement);
+            fillWith(this.element, frame < 0 ? this.#hottest(figures, matches) : this.#details(figures, frame, selected));
+            if (focused) this.element.querySelector('button')?.focus({ preventScroll: true });
+        });
+
+    /** @param {State} state */
+    show(state) {
+        const { model } = this.app;
+        const frame = state.view === 'functions' ? model.subject(state) : model.selected(state);
+        this.#fill(model.figures(state), frame, model.selected(state) >= 0, model.matches(state), state.colour);
+    }
+}

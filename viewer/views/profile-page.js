@@ -1,0 +1,133 @@
+/** Puts the page for one profile together. */
+
+import { formatCount, formatShare, formatTime } from '../data/format.js';
+import { indices } from '../data/lists.js';
+import { Model } from '../data/model.js';
+import { Metric, baseName } from '../data/profile.js';
+import { checkbox, div, dropdown, element } from '../ui/dom.js';
+import { CHART_HELP, PAGE_HELP, helpDialog } from '../ui/help.js';
+import { Shell, headlineFigure } from '../ui/shell.js';
+import { Store } from '../ui/store.js';
+import { App } from './app.js';
+import { findingsView } from './findings.js';
+import { FlameView } from './flame.js';
+import { Footer } from './footer.js';
+import { Overview } from './overview.js';
+import { Panel } from './panel.js';
+import { reportView } from './report.js';
+import { SourceView } from './source.js';
+import { CallTreeView, FunctionsView } from './tables.js';
+import { TimelineView, convertZoom } from './timeline.js';
+
+/** @import { State } from '../data/model.js' */
+/** @import { Profile, Run } from '../data/profile.js' */
+
+/** The views that follow the selected track and interval. */
+const FILTERED_VIEWS = ['timeline', 'flame', 'tree', 'functions'];
+const WHOLE_RUN_VIEWS = ['source', 'findings', 'report'];
+
+function profileHelp() {
+    return helpDialog([CHART_HELP, PAGE_HELP, ['Intervals', [
+        ['Drag', 'On the minimap or the ruler: select'],
+        ['Shift drag', 'In the timeline: select'],
+        ['Click', 'On a boot phase or region: select it'],
+        ['V', 'Select what is in sight'],
+    ]], ['Tables and details', [
+        ['Double click, Enter', 'Open the source'],
+        ['←, →, *', 'Close, open; open the costliest path'],
+        ['I', 'Inlined frames on or off'],
+        ['P', 'Side panel on or off'],
+    ]]], [
+        'Instruction counts are exact. Cycles and time are estimates. A figure marked ≈ comes from samples or a histogram. '
+        + 'Pale boxes in the timeline are on a stack but not running; striped ones are waiting or asleep.',
+        'The address bar keeps the view, so a link to it can be passed on with the file. Back undoes a click.',
+    ]);
+}
+
+/** @param {Run} run */
+function runTotals({ total, wait, sleep }) {
+    const ticks = total[Metric.TIME][0];
+    return [
+        headlineFigure('instructions', formatCount(total[Metric.INSTRUCTIONS][0])),
+        headlineFigure('cycles (est.)', formatCount(total[Metric.CYCLES][0])),
+        headlineFigure('time (est.)', formatTime(ticks)),
+        ...(wait[0] ? [headlineFigure('waiting', formatShare(wait[0], ticks), `${formatTime(wait[0])} (est.)`)] : []),
+        ...(sleep[0] ? [headlineFigure('asleep', formatShare(sleep[0], ticks), `${formatTime(sleep[0])} (est.)`)] : []),
+    ];
+}
+
+/** @param {App} app */
+function trackChooser({ profile: { tracks, run }, store }) {
+    const cores = run.cores[0] > 1 ? indices(run.cores[0]) : [];
+    return dropdown('Track', [
+        ['', 'All tracks'],
+        ...cores.map((core) => [`core=${core}`, `Core ${core}`]),
+        ...tracks.name.map((name) => [`track=${name}`, name]),
+    ], (value) => store.set({ track: '', core: '', flame: [], ...(value && { [value.split('=')[0]]: value.slice(value.indexOf('=') + 1) }) }));
+}
+
+/**
+ * Keeps the same stretch of the run in sight when the metric changes.
+ * @param {App} app
+ * @param {string} metric
+ * @returns {Partial<State>}
+ */
+function changingMetric({ model, store: { state } }, metric) {
+    return { metric, flame: [], zoom: convertZoom(state.zoom, model.axis(state), model.axis({ ...state, metric })) };
+}
+
+/** @param {Profile} profile */
+export function openProfilePage(profile) {
+    const { run, images, findings, inlines, tracks } = profile;
+    const model = new Model(profile);
+    const store = new Store(model.defaults, { ...model.choices, view: [...FILTERED_VIEWS, ...WHOLE_RUN_VIEWS] });
+    const app = new App(model, store);
+    const [overview, panel, footer] = [new Overview(app), new Panel(app), new Footer(app)];
+    const track = trackChooser(app);
+    const inlined = checkbox('Inlined frames', (on) => store.set({ inlined: on }));
+    const reset = element('button', { class: 'plain', title: 'Reset the zoom (0)', click: () => store.go({ zoom: [], flame: [] }) }, 'Reset zoom');
+
+    const shell = new Shell(store, {
+        title: images.path.map(baseName).join(' + ') || 'Profile',
+        subtitle: [run.device[0].toUpperCase(), run.stopReason[0]].filter(Boolean).join(' · '),
+        totals: runTotals(run),
+        tabs: [
+            { id: 'timeline', title: 'Timeline', create: () => new TimelineView(app) },
+            { id: 'flame', title: 'Flame graph', create: () => new FlameView(app) },
+            { id: 'tree', title: 'Call tree', create: () => new CallTreeView(app) },
+            { id: 'functions', title: 'Functions', create: () => new FunctionsView(app) },
+            { id: 'source', title: 'Source', create: () => new SourceView(app) },
+            { id: 'findings', title: 'Findings', count: findings.length, create: () => findingsView(app) },
+            { id: 'report', title: 'Report', create: () => reportView(app) },
+        ],
+        controls: [reset, inlined.element, track.element],
+        around: (stage) => [element('main', {}, div('stack', overview.element, stage), panel.element), footer.element],
+        help: profileHelp(),
+        search(state) {
+            const { whole, sampled } = model.figures(state);
+            return { matches: model.matches(state), whole, sampled };
+        },
+        nameOf: (frame) => app.frames[frame].name,
+        changingMetric: (metric) => changingMetric(app, metric),
+        key(key) {
+            const { state } = store;
+            const changes = { i: { inlined: !state.inlined }, p: { panel: !state.panel }, Escape: { range: [] } }[key];
+            if (changes) store.set(changes);
+            return Boolean(changes);
+        },
+    });
+    store.subscribe((state) => {
+        const filtered = FILTERED_VIEWS.includes(state.view);
+        overview.element.hidden = !filtered;
+        panel.element.hidden = !filtered || !state.panel;
+        track.element.hidden = !filtered || tracks.length < 2;
+        inlined.element.hidden = !filtered || !inlines.length;
+        shell.metric.element.hidden = !filtered && state.view !== 'source';
+        reset.hidden = !({ timeline: state.zoom, flame: state.flame }[state.view]?.length);
+        inlined.input.checked = state.inlined;
+        track.show((state.track && `track=${state.track}`) || (state.core && `core=${state.core}`));
+        if (filtered) overview.show(state);
+        if (!panel.element.hidden) panel.show(state);
+        footer.show(state, filtered);
+    });
+}

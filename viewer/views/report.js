@@ -1,0 +1,209 @@
+/** Whole-run tables: boot, threads, interrupts, waiting, memory, regions, power and the console. */
+
+import { formatAddress, formatBytes, formatCount, formatHertz, formatNano, formatShare, formatTime } from '../data/format.js';
+import { indices } from '../data/lists.js';
+import { bootPhases } from '../data/phases.js';
+import { MarkerKind, Metric, TrackKind, callChain } from '../data/profile.js';
+import { clipped, div, element, fillWith, link, meter, span } from '../ui/dom.js';
+import { MARKER_NAMES } from './annotations.js';
+
+/** @import { Spread } from '../data/profile.js' */
+/** @import { Child } from '../ui/dom.js' */
+/** @import { App } from './app.js' */
+
+const REPORT_ROWS = 25;
+const WAIT_NAMES = ['Polls a register', 'Polls a variable', 'Delay loop', 'Idle spin', 'Sleep'];
+const POWER_MODES = ['Run', 'Sleep', 'Deep sleep', 'Standby', 'Deep standby'];
+
+/** A title, the cell for a row, and whether that is text rather than a figure. @typedef {[string, (row: number) => Child, 'text'?]} ReportColumn */
+
+/**
+ * @param {string} title
+ * @param {number[]} rows
+ * @param {ReportColumn[]} columns
+ */
+function reportSection(title, rows, columns) {
+    if (!rows.length) return [];
+    const body = element('tbody');
+    /** @param {number[]} shown */
+    const showRows = (shown) => fillWith(body, shown.map((row) => (
+        element('tr', {}, columns.map(([, cell, kind]) => element('td', { class: kind ?? 'figure' }, cell(row)))))));
+    showRows(rows.slice(0, REPORT_ROWS));
+    const more = link(`Show all ${formatCount(rows.length)}`, () => {
+        showRows(rows);
+        more.remove();
+    });
+    const head = element('tr', {}, columns.map(([name, , kind]) => element('th', { class: kind ?? 'figure' }, name)));
+    return [element('section', { 'aria-label': title }, element('h2', {}, title),
+        element('table', { class: 'report' }, element('thead', {}, head), body), rows.length > REPORT_ROWS && more)];
+}
+
+/**
+ * @param {App} app
+ * @param {Spread} spread of times
+ * @returns {ReportColumn[]}
+ */
+function spreadColumns(app, { count, sum, p99, max, maxAt }) {
+    return [
+        ['Mean', (row) => count[row] > 0 && formatTime(sum[row] / count[row])],
+        ['p99', (row) => count[row] > 0 && `≈${formatTime(p99[row])}`],
+        ['Longest', (row) => count[row] > 0 && link(formatTime(max[row]), () => app.showTime(maxAt[row], max[row]))],
+    ];
+}
+
+/**
+ * @param {App} app
+ * @param {{fn: Float64Array, file: Float64Array, line: Float64Array}} table
+ * @returns {ReportColumn[]}
+ */
+function placeColumns(app, { fn, file, line }) {
+    return [
+        ['Function', (row) => clipped('', app.profile.functions.name[fn[row]] ?? ''), 'text'],
+        ['Source', (row) => app.sourceLink(fn[row], file[row], line[row]), 'text'],
+    ];
+}
+
+/** @param {App} app */
+function bootSection(app) {
+    const { phases, functions, run } = app.profile;
+    const ticks = phases.cost[Metric.TIME];
+    const whole = run.total[Metric.TIME][0];
+    return reportSection('Boot timeline', bootPhases(app.profile), [
+        ['Phase', (row) => link(functions.name[phases.fn[row]] ?? '',
+            () => app.showTime(phases.start[row], phases.calls[row] > 1 ? 0 : ticks[row])), 'text'],
+        ['Start', (row) => formatTime(phases.start[row])],
+        ['Time', (row) => formatTime(ticks[row])],
+        ['', (row) => meter(formatShare(ticks[row], whole), ticks[row] / whole)],
+        ['Work', (row) => formatTime(Math.max(0, ticks[row] - phases.wait[row] - phases.sleep[row]))],
+        ['Waiting', (row) => formatTime(phases.wait[row])],
+        ['Sleep', (row) => formatTime(phases.sleep[row])],
+        ['Instructions', (row) => formatCount(phases.cost[Metric.INSTRUCTIONS][row])],
+        ['Calls', (row) => formatCount(phases.calls[row])],
+    ]);
+}
+
+/** @param {App} app */
+function trackSections(app) {
+    const { tracks, run, maskedSpans, nodes, functions } = app.profile;
+    const all = indices(tracks.length);
+    const whole = run.total[Metric.TIME][0];
+    /** @param {number} row */
+    const awake = (row) => tracks.cost[Metric.TIME][row] - tracks.sleep[row];
+    /** @type {ReportColumn[]} */
+    const common = [
+        ['Name', (row) => link(tracks.name[row], () => app.showTrack(row)), 'text'],
+        ...(run.cores[0] > 1 ? [/** @type {ReportColumn} */ (['Core', (row) => String(tracks.core[row])])] : []),
+        ['Instructions', (row) => formatCount(tracks.cost[Metric.INSTRUCTIONS][row])],
+        ['CPU', (row) => meter(formatShare(awake(row), whole), awake(row) / whole)],
+        ['Runs', (row) => formatCount(tracks.activations[row])],
+        ...spreadColumns(app, tracks.run),
+    ];
+    /** @param {number} row */
+    const masker = (row) => nodes.fn[maskedSpans.node[row]] ?? -1;
+    return [
+        ...reportSection('Threads', all.filter((row) => tracks.kind[row] !== TrackKind.EXCEPTION), common),
+        ...reportSection('Interrupts', all.filter((row) => tracks.kind[row] === TrackKind.EXCEPTION), [
+            ...common,
+            ['Worst latency', (row) => formatTime(tracks.latency.max[row])],
+            ['Nesting', (row) => formatCount(tracks.nesting[row])],
+            ['Event', (row) => clipped('muted', tracks.event[row]), 'text'],
+        ]),
+        ...reportSection('Interrupts masked', indices(maskedSpans.length), [
+            ['Function', (row) => clipped('', functions.name[masker(row)] ?? ''), 'text'],
+            ['Source', (row) => app.sourceLink(masker(row), maskedSpans.file[row], maskedSpans.line[row]), 'text'],
+            ['Masks', (row) => (maskedSpans.basePriority[row] ? `BASEPRI ${maskedSpans.basePriority[row]}` : 'All'), 'text'],
+            ['Start', (row) => formatTime(maskedSpans.start[row])],
+            ['Time', (row) => link(formatTime(maskedSpans.ticks[row]), () => app.showTime(maskedSpans.start[row], maskedSpans.ticks[row]))],
+        ]),
+    ];
+}
+
+/** @param {App} app */
+function waitSection(app) {
+    const { waits } = app.profile;
+    const ticks = waits.cost[Metric.TIME];
+    return reportSection('Waiting and sleep', indices(waits.length).sort((a, b) => ticks[b] - ticks[a]), [
+        ...placeColumns(app, waits),
+        ['Kind', (row) => WAIT_NAMES[waits.kind[row]], 'text'],
+        ['On', (row) => clipped('', waits.watchedName[row] || (waits.watched[row] ? formatAddress(waits.watched[row]) : '')), 'text'],
+        ['Times', (row) => formatCount(waits.episodes[row])],
+        ['Longest', (row) => formatTime(waits.longest[row])],
+        ['Time', (row) => formatTime(ticks[row])],
+    ]);
+}
+
+/** @param {App} app */
+function memorySections(app) {
+    const { tracks, heaps, heapSites } = app.profile;
+    const { stackTop, stackLowest, stackLimit } = tracks;
+    /** @type {(title: string, column: Float64Array, format?: (value: number) => string) => ReportColumn} */
+    const plain = (title, column, format = formatCount) => [title, (row) => format(column[row])];
+    /** @param {number} row */
+    const used = (row) => stackTop[row] - stackLowest[row];
+    /** @param {number} row */
+    const size = (row) => stackTop[row] - stackLimit[row];
+    return [
+        ...reportSection('Stacks', indices(tracks.length).filter((row) => used(row) > 0), [
+            ['Track', (row) => clipped('', tracks.name[row]), 'text'],
+            ['Deepest', (row) => formatBytes(used(row))],
+            ['Left', (row) => stackLimit[row] > 0 && formatBytes(size(row) - used(row))],
+            ['', (row) => stackLimit[row] > 0 && meter(formatShare(used(row), size(row)), used(row) / size(row))],
+            ['Reached by', (row) => clipped('muted wide', callChain(app.profile, tracks.stackNode[row]).join(' › ')), 'text'],
+        ]),
+        ...reportSection('Heaps', indices(heaps.length), [
+            ['Allocator', (row) => clipped('', heaps.name[row]), 'text'],
+            plain('Allocations', heaps.allocations), plain('Frees', heaps.frees), plain('Failures', heaps.failures),
+            plain('Allocated', heaps.bytes, formatBytes),
+            ['Peak', (row) => link(formatBytes(heaps.peakBytes[row]), () => app.showTime(heaps.peakAt[row], 0))],
+            plain('Still live', heaps.liveBytes, formatBytes),
+        ]),
+        ...reportSection('Allocation sites', indices(heapSites.length).sort((a, b) => heapSites.bytes[b] - heapSites.bytes[a]), [
+            ...placeColumns(app, heapSites), plain('Allocations', heapSites.allocations), plain('Frees', heapSites.frees),
+            plain('Allocated', heapSites.bytes, formatBytes), plain('Peak', heapSites.peakBytes, formatBytes),
+            plain('Still live', heapSites.liveBytes, formatBytes),
+        ]),
+    ];
+}
+
+/** @param {App} app */
+function otherSections(app) {
+    const { regions, powerStates: power, markers, run } = app.profile;
+    const whole = run.total[Metric.TIME][0];
+    return [
+        ...reportSection('Regions', indices(regions.length), [
+            ['Name', (row) => clipped('', regions.name[row]), 'text'],
+            ['Within', (row) => clipped('muted', regions.name[regions.parent[row]] ?? ''), 'text'],
+            ['Count', (row) => formatCount(regions.perSpan[Metric.TIME].count[row])],
+            ['Instructions', (row) => formatCount(regions.perSpan[Metric.INSTRUCTIONS].sum[row])],
+            ['Time', (row) => formatTime(regions.perSpan[Metric.TIME].sum[row])],
+            ...spreadColumns(app, regions.perSpan[Metric.TIME]),
+        ]),
+        ...reportSection('Power', indices(power.length), [
+            ['Mode', (row) => POWER_MODES[power.mode[row]] + (run.cores[0] > 1 ? `, core ${power.core[row]}` : ''), 'text'],
+            ['Clock', (row) => formatHertz(power.hz[row])],
+            ['Time', (row) => formatTime(power.ticks[row])],
+            ['', (row) => meter(formatShare(power.ticks[row], whole), power.ticks[row] / whole)],
+            ['Current', (row) => (power.nanoamps[row] < 0 ? '–' : formatNano(power.nanoamps[row], 'A'))],
+        ]),
+        ...reportSection('Console and events', indices(markers.length).filter((row) => markers.kind[row] !== MarkerKind.REGION), [
+            ['At', (row) => link(formatTime(markers.start[row]), () => app.showTime(markers.start[row], 0))],
+            ['Kind', (row) => span('muted', MARKER_NAMES[markers.kind[row]]), 'text'],
+            ['Text', (row) => clipped('code wide', markers.text[row]), 'text'],
+        ]),
+    ];
+}
+
+/** @param {App} app */
+export function reportView(app) {
+    const { run, images } = app.profile;
+    const sections = [...bootSection(app), ...trackSections(app), ...waitSection(app), ...memorySections(app), ...otherSections(app)];
+    const facts = [
+        ['Images', images.path.join(', ')], ['Device', run.device[0]], ['Stopped', run.stopReason[0]],
+        ['Exit status', String(run.exitStatus[0] | 0)], ['Recorded by', `ra8emu ${run.version[0]}, mode ${run.mode[0]}`],
+    ];
+    sections.push(element('section', { 'aria-label': 'Run' }, element('h2', {}, 'Run'),
+        element('dl', { class: 'notes' }, facts.flatMap(([name, text]) => [element('dt', {}, name), element('dd', {}, text)]))));
+    const contents = div('contents', sections.map((section) => link(section.getAttribute('aria-label') ?? '', () => section.scrollIntoView())));
+    const page = element('div', { class: 'document', tabindex: '0' }, contents, div('column', sections));
+    return { element: page, focus: page, show() {} };
+}

@@ -1,0 +1,131 @@
+/** One function's source lines beside its instructions, each with its cost. */
+
+import { formatAddress, formatAmount, formatShare, metricTitle } from '../data/format.js';
+import { Listings } from '../data/listing.js';
+import { memo } from '../data/lists.js';
+import { baseName, placeName } from '../data/profile.js';
+import { checkbox, clipped, div, element, fillWith, meter, span } from '../ui/dom.js';
+import { Table } from '../ui/table.js';
+
+/** @import { ListingRow } from '../data/listing.js' */
+/** @import { State } from '../data/model.js' */
+/** @import { App } from './app.js' */
+
+export class SourceView {
+    /** @type {{rows: number[], lines: ListingRow[], whole: number}} */
+    #shown = { rows: [], lines: [], whole: 0 };
+
+    /** @param {App} app */
+    constructor(app) {
+        const { instructions } = app.profile;
+        this.app = app;
+        this.listings = new Listings(app.profile, app.model.frames);
+        this.lines = new Table('Source lines', { chosen: (row) => this.#chooseLine(this.#shown.lines[row]) });
+        this.code = new Table('Disassembly', {
+            chosen: (at) => {
+                const row = this.#shown.rows[at];
+                this.#chooseLine({ file: instructions.file[row], line: instructions.line[row] });
+            },
+        });
+        this.heading = div('heading');
+        this.toggle = checkbox('Disassembly', (asm) => app.store.set({ asm }));
+        this.element = div('stack source', div('toolbar', this.heading, this.toggle.element),
+            div('split', this.lines.element, this.code.element));
+        this.focus = this.lines.element;
+    }
+
+    /** @param {{file: number, line: number}} place */
+    #chooseLine({ file, line }) {
+        this.app.store.set({ line: `${file}:${line}` });
+    }
+
+    #listing = memo((/** @type {number} */ frame, /** @type {number} */ metric) => {
+        const rows = frame < 0 ? [] : this.listings.instructionsOf(frame);
+        const lines = frame < 0 ? [] : this.listings.linesOf(frame, rows, metric);
+        const whole = rows.reduce((sum, row) => sum + this.app.profile.instructions.cost[metric][row], 0);
+        fillWith(this.heading, frame >= 0 && [
+            element('h2', {}, clipped('', this.app.frames[frame].name)),
+            clipped('muted', `${metricTitle(metric)}: ${formatAmount(metric, whole)} in its own code, over the whole run`),
+        ]);
+        return { rows, lines, whole };
+    });
+
+    /** @param {number} file */
+    #fileRemark(file) {
+        if (this.app.profile.sourceOmitted) return 'The text was left out of this page';
+        if (!this.listings.filesHeld.has(file)) return 'The file was not found when this page was written';
+        return this.listings.staleFiles.has(file) ? 'Changed since the image was built' : '';
+    }
+
+    /**
+     * @param {number} metric
+     * @param {number | undefined} cost
+     */
+    #costCells(metric, cost) {
+        const { whole } = this.#shown;
+        if (cost === undefined) return ['', ''];
+        return cost ? [formatAmount(metric, cost), meter(formatShare(cost, whole), cost / whole)] : [span('muted', '0'), ''];
+    }
+
+    /**
+     * @param {ListingRow} row
+     * @param {number} metric
+     */
+    #lineCells({ kind, file, line, text, cost, inlinedCost }, metric) {
+        if (kind === 'gap') return ['', '', span('muted', '⋮'), ''];
+        if (kind === 'file') {
+            const path = this.app.profile.files.path[file];
+            return [[element('strong', { title: path }, baseName(path)), span('warning', this.#fileRemark(file))]];
+        }
+        const inlined = inlinedCost > 0 && span('tag', `${formatShare(inlinedCost, this.#shown.whole)} inlined`);
+        return [...this.#costCells(metric, cost), span('muted code', line ? String(line) : '?'), [clipped('code', text), inlined]];
+    }
+
+    /** @param {State} state */
+    show(state) {
+        const { model, profile } = this.app;
+        const { instructions, inlines } = profile;
+        const metric = model.metric(state);
+        const frame = model.subject(state);
+        const fresh = this.#listing(frame, metric) !== this.#shown;
+        const { rows, lines } = this.#shown = this.#listing(frame, metric);
+        const costs = [{ title: 'Self', width: '88px', figure: true }, { title: '', width: '60px', figure: true }];
+        this.toggle.input.checked = state.asm;
+        this.code.element.hidden = !state.asm && lines.length > 0;
+        this.lines.element.hidden = lines.length === 0 && rows.length > 0;
+
+        /** @param {ListingRow} row */
+        const keyOf = ({ file, line }) => `${file}:${line}`;
+        const hottest = lines.reduce((best, row) => ((row.cost ?? 0) > (best.cost ?? 0) ? row : best), lines[0]);
+        const chosen = lines.some((row) => keyOf(row) === state.line) || !hottest ? state.line : keyOf(hottest);
+        /** @param {number} row */
+        const onChosenLine = (row) => `${instructions.file[row]}:${instructions.line[row]}` === chosen;
+        /** @type {(table: Table, fits: (row: number) => boolean, length: number) => number} */
+        const cursorIn = (table, fits, length) => {
+            if (fresh) table.cursor = -1;
+            if (table.cursor >= 0 && fits(table.cursor)) return table.cursor;
+            return Array.from({ length }).findIndex((_, row) => fits(row));
+        };
+
+        this.lines.show({
+            columns: [...costs, { title: 'Line', width: '48px', figure: true }, { title: 'Source', width: 'minmax(0, 1fr)' }],
+            length: lines.length, empty: 'No code to show.',
+            attributes: (row) => ({ class: `row ${lines[row].kind}` }),
+            cells: (row) => this.#lineCells(lines[row], metric),
+        }, cursorIn(this.lines, (row) => keyOf(lines[row]) === chosen, lines.length));
+        this.code.show({
+            columns: [...costs, { title: 'Address', width: '76px' }, { title: 'Instruction', width: 'minmax(0, 1fr)' }],
+            length: rows.length, empty: '',
+            attributes: (at) => ({
+                class: lines.length && onChosenLine(rows[at]) ? 'row related' : 'row',
+                title: [placeName(profile, instructions.file[rows[at]], instructions.line[rows[at]]),
+                    inlines.name[instructions.inlined[rows[at]]]].filter(Boolean).join(', inlined from '),
+            }),
+            cells: (at) => [
+                ...this.#costCells(metric, instructions.cost[metric][rows[at]]),
+                span('muted code', formatAddress(instructions.address[rows[at]]).slice(2)),
+                span('code clipped', instructions.text[rows[at]]),
+            ],
+        }, cursorIn(this.code, (at) => onChosenLine(rows[at]), rows.length));
+    }
+}

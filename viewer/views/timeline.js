@@ -1,0 +1,215 @@
+/** Time order: a lane for each thread and interrupt, beneath the phases, markers and load. */
+
+import { formatAmount, formatCount, formatShare, formatTime, metricTitle } from '../data/format.js';
+import { indices, memo } from '../data/lists.js';
+import { Load } from '../data/load.js';
+import { SeriesKind, TICKS_PER_NS, TrackKind, isCode } from '../data/profile.js';
+import { ROW_HEIGHT } from '../draw/band.js';
+import { FramesBand } from '../draw/frames.js';
+import { LoadBand } from '../draw/graphs.js';
+import { trackLanes } from '../layout/lane.js';
+import { spanToZoom, zoomToSpan } from '../layout/viewport.js';
+import { ChartInput } from '../ui/chart-input.js';
+import { Chart } from '../ui/chart.js';
+import { clipped, div, element, span } from '../ui/dom.js';
+import { currentTheme } from '../ui/shell.js';
+import { markShelves, seriesShelves, shelfLabel } from './annotations.js';
+
+/** @import { Axis } from '../data/axis.js' */
+/** @import { Groups } from '../data/groups.js' */
+/** @import { State } from '../data/model.js' */
+/** @import { Box } from '../draw/frames.js' */
+/** @import { Lane } from '../layout/lane.js' */
+/** @import { App } from './app.js' */
+
+/** A deeper lane starts cut to this, if there are others to make room for. */
+const SHORT_LANE_ROWS = 12;
+
+/**
+ * The same stretch of the run on another metric's axis.
+ * @param {number[]} zoom
+ * @param {Axis} from
+ * @param {Axis} to
+ */
+export function convertZoom(zoom, from, to) {
+    const [first, last] = Object.values(zoomToSpan(zoom, from)).map((end) => to.positionOf(from.ticksAt(end)));
+    return zoom.length && first < last ? spanToZoom({ from: first, to: last }, to) : [];
+}
+
+export class TimelineView {
+    /** The rows that the reader has asked for, by track. @type {Map<number, number>} */
+    #rows = new Map();
+    /** @type {Map<number, FramesBand>} */
+    #bands = new Map();
+    /** Where the last call found by stepping began. */
+    #foundAt = -1;
+
+    /** @param {App} app */
+    constructor(app) {
+        const { store } = app;
+        this.app = app;
+        this.corner = div('corner muted');
+        this.chart = new Chart('Timeline', {
+            zoomed: (zoom) => store.set({ zoom }),
+            selected: (stretch) => app.selectSpan(stretch),
+            opened: ({ frame }) => app.openSource(frame),
+            clicked: (hit, zoom) => store.go({
+                ...app.selecting(hit?.interval ? undefined : hit?.frame),
+                ...(zoom && { zoom }),
+                ...(hit?.interval && { range: hit.interval.map((ticks) => ticks / TICKS_PER_NS) }),
+            }),
+        }, this.corner);
+        this.input = new ChartInput(this.chart);
+        this.element = this.chart.element;
+        this.focus = this.chart.scroller;
+    }
+
+    #lanes = memo((/** @type {Axis} */ axis) => trackLanes(this.app.profile, this.app.model.plainStacks, axis));
+
+    #loads = memo((/** @type {Groups} */ groups) => (
+        this.app.model.schedule.cores.map((stretch) => new Load(this.app.profile, groups, stretch))));
+
+    /**
+     * @param {Lane} lane
+     * @param {Axis} axis
+     * @param {Box} box
+     */
+    #describe(lane, axis, { node, several, first, last, from }) {
+        const { app } = this;
+        const figures = app.model.figures(app.store.state);
+        const frame = lane.tree.frame[node];
+        const exact = app.profile.run.samplesExact[0];
+        const { self, total, calls } = figures.byFrame;
+        const amount = lane.filled[last + 1] - lane.filled[first];
+        const code = isCode(app.frames[frame]);
+        return {
+            title: app.frames[frame].name,
+            subtitle: app.subtitleOf(frame),
+            rows: [
+                [code && exact && !several ? 'This call' : 'This stretch',
+                    several || axis.addsCores ? '–' : (exact ? '' : '≈') + formatAmount(axis.metric, amount), ''],
+                ['Starts (est.)', (exact ? '' : '≈') + formatTime(axis.ticksAt(from)), ''],
+                ...(code ? app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] }) : []),
+            ].filter((row, i) => i || row[1] !== '–'),
+            note: [several && 'Several calls: zoom in to part them.', code && `Total and self: ${app.basis(figures).toLowerCase()}.`]
+                .filter(Boolean).join(' '),
+        };
+    }
+
+    /**
+     * @param {number} track
+     * @param {Axis} axis
+     * @param {boolean} alone
+     */
+    #laneShelf(track, axis, alone) {
+        const { app } = this;
+        const { tracks, run } = app.profile;
+        const lane = this.#lanes(axis)[track];
+        const all = Math.max(1, lane.rows);
+        const rows = Math.min(all, this.#rows.get(track) ?? (alone ? all : SHORT_LANE_ROWS));
+        const band = new FramesBand(lane, rows, () => app.paint(), (box) => this.#describe(lane, axis, box));
+        this.#bands.set(track, band);
+
+        const cost = tracks.cost[axis.metric];
+        const kind = tracks.idleThread[track] ? 'idle thread' : ['', 'thread', 'interrupt'][tracks.kind[track]];
+        const detail = [run.cores[0] > 1 && `core ${tracks.core[track]}`, tracks.event[track] || kind].filter(Boolean).join(' · ');
+        const label = element('button', {
+            class: 'label lane', 'aria-expanded': String(rows === all), title: [tracks.name[track], detail].join('\n').trim(),
+            click: () => this.#setRows(track, rows < all ? Infinity : 1),
+        },
+        div('heading', span(all > 1 ? 'twisty' : 'twisty blank'), span('clipped', tracks.name[track]),
+            span('muted share', formatShare(cost[track], cost.reduce((a, b) => a + b, 0)))),
+        rows > 1 && detail && span('muted clipped', detail),
+        rows > 2 && rows < all && clipped('more', `${formatCount(all - rows)} more levels`));
+        return { band, label };
+    }
+
+    /**
+     * @param {number} track
+     * @param {number} rows
+     */
+    #setRows(track, rows) {
+        this.#rows = new Map(this.#rows).set(track, rows);
+        this.show(this.app.store.state);
+    }
+
+    #above = memo((/** @type {Axis} */ axis, /** @type {Groups} */ groups) => {
+        const { profile, model, store } = this.app;
+        const { cores } = model.schedule;
+        const note = profile.run.samplesExact[0] ? '' : 'From samples.';
+        return [
+            ...markShelves(profile, axis, () => model.selected(store.state)),
+            ...this.#loads(groups).map((load, i) => ({
+                band: new LoadBand(load, axis, groups.names, note),
+                label: shelfLabel(cores.length > 1 ? `CPU load · core ${cores[i].core}` : 'CPU load', `by ${store.state.colour}`),
+            })),
+        ];
+    });
+
+    #shelves = memo(
+        /** @type {(axis: Axis, groups: Groups, hasTrack: boolean[], rows: unknown) => import('../ui/chart.js').Shelf[]} */
+        (axis, groups, hasTrack) => {
+            const { profile } = this.app;
+            const { tracks } = profile;
+            const lanes = this.#lanes(axis);
+            /** @param {number} track */
+            const rank = (track) => (tracks.idleThread[track] ? TrackKind.THREAD + 0.5 : tracks.kind[track]);
+            const shown = indices(tracks.length).filter((track) => hasTrack[track] && lanes[track].length)
+                .sort((a, b) => tracks.core[a] - tracks.core[b] || rank(a) - rank(b));
+            this.#bands.clear();
+            if (!profile.samples.length) return [];
+            return [
+                ...this.#above(axis, groups),
+                ...shown.map((track) => this.#laneShelf(track, axis, shown.length === 1)),
+                ...seriesShelves(profile, axis, (kind) => kind !== SeriesKind.STACK && kind !== SeriesKind.PRIORITY),
+                ...seriesShelves(profile, axis, (kind, track) => (
+                    (kind === SeriesKind.STACK || kind === SeriesKind.PRIORITY) && hasTrack[track])),
+            ];
+        });
+
+    /** @param {State} state */
+    show(state) {
+        const { model } = this.app;
+        const axis = model.axis(state);
+        const title = metricTitle(axis.metric) + (axis.addsCores ? ', all cores' : '');
+        if (this.corner.textContent !== title) this.corner.textContent = title;
+        this.chart.show({
+            shelves: this.#shelves(axis, model.groups(state), model.hasTrack(state), this.#rows),
+            bounds: axis, metric: axis.metric, zoom: state.zoom, theme: currentTheme(state),
+            selection: this.app.selection(), empty: 'Nothing ran while the profile was being recorded.',
+        });
+    }
+
+    /** @param {KeyboardEvent} event */
+    key(event) {
+        return this.input.key(event);
+    }
+
+    /**
+     * Goes to the next call of any match, or else of the selected function, wrapping round at the end.
+     * @param {number} direction
+     */
+    next(direction) {
+        const { model, store } = this.app;
+        const matches = model.matches(store.state);
+        const selected = model.selected(store.state);
+        /** @param {number} frame */
+        const wanted = (frame) => (matches ? matches.has.has(frame) : frame === selected);
+        /** @param {number} position */
+        const nearest = (position) => [...this.#bands]
+            .flatMap(([track, { lane }]) => [lane.findCall(wanted, position, direction) ?? []].flat().map((call) => ({ track, ...call })))
+            .sort((a, b) => (a.from - b.from) * direction).at(0);
+        const { from, to } = this.chart.viewport;
+        const edge = direction > 0 ? from - 1 : to;
+        const call = nearest(this.#foundAt >= from && this.#foundAt <= to ? this.#foundAt : edge) ?? nearest(-direction * Infinity);
+        if (!call) return false;
+
+        this.#foundAt = call.from;
+        const margin = call.to - call.from;
+        if (call.row >= (this.#bands.get(call.track)?.rows ?? 0)) this.#setRows(call.track, Infinity);
+        this.chart.glide();
+        store.set({ ...this.app.selecting(call.frame), zoom: this.chart.zoomFor({ from: call.from - margin, to: call.to + margin }) });
+        this.chart.scrollTo(this.#bands.get(call.track), call.row * ROW_HEIGHT);
+        return true;
+    }
+}
