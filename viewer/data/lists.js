@@ -44,16 +44,18 @@ export function groupBy(items, keyOf) {
 }
 
 /**
- * Calls `compute` only when the arguments differ from the last call's.
+ * Calls `compute` only when the arguments differ from the last call's. Any beyond its own only mark a change.
  * @template {unknown[]} A, R
  * @param {(...args: A) => R} compute
- * @returns {(...args: A) => R}
+ * @returns {(...args: [...A, ...unknown[]]) => R}
  */
 export function memo(compute) {
-    /** @type {{args: A, result: R} | undefined} */
+    /** @type {{args: unknown[], result: R} | undefined} */
     let last;
     return (...args) => {
-        if (!last?.args.every((arg, i) => Object.is(arg, args[i]))) last = { args, result: compute(...args) };
+        if (!last?.args.every((arg, i) => Object.is(arg, args[i]))) {
+            last = { args, result: Reflect.apply(compute, undefined, args) };
+        }
         return last.result;
     };
 }

@@ -4,7 +4,7 @@ import { lastAtMost } from '../data/lists.js';
 import { pixelOf, positionAt, stackSpans } from '../layout/viewport.js';
 import { BAND_PADDING, ROW_HEIGHT, drawLabel } from './band.js';
 
-/** @import { Span, Viewport } from '../layout/viewport.js' */
+/** @import { Viewport } from '../layout/viewport.js' */
 /** @import { Hit, Surface, Tip } from './band.js' */
 
 /**

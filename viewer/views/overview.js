@@ -80,7 +80,7 @@ export class Overview {
 
     #lanes = memo((/** @type {Axis} */ axis) => coreLanes(this.app.profile, this.app.model.plainStacks, axis));
 
-    #draw = memo((/** @type {Axis} */ axis, /** @type {Paint} */ paint, /** @type {number} */ width, /** @type {number} */ _scale) => {
+    #draw = memo((/** @type {Axis} */ axis, /** @type {Paint} */ paint, /** @type {number} */ width) => {
         const context = prepareCanvas(this.canvas, width, MINIMAP_HEIGHT, currentTheme(this.app.store.state));
         const lanes = axis.to > axis.from ? this.#lanes(axis) : [];
         const height = Math.floor(MINIMAP_HEIGHT / lanes.length);

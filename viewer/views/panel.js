@@ -82,6 +82,7 @@ export class Panel {
      * @param {Figures} figures
      * @param {number} frame
      * @param {boolean} selected
+     * @returns {(HTMLElement | false)[]}
      */
     #details(figures, frame, selected) {
         const { app } = this;
@@ -102,7 +103,7 @@ export class Panel {
     }
 
     #fill = memo(
-        /** @type {(figures: Figures, frame: number, selected: boolean, matches: Matches | undefined, colour: string) => void} */
+        /** @type {(figures: Figures, frame: number, selected: boolean, matches: Matches | undefined) => void} */
         (figures, frame, selected, matches) => {
             const focused = this.element.contains(document.activeElement);
             fillWith(this.element, frame < 0 ? this.#hottest(figures, matches) : this.#details(figures, frame, selected));

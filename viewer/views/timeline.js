@@ -147,7 +147,7 @@ export class TimelineView {
     });
 
     #shelves = memo(
-        /** @type {(axis: Axis, groups: Groups, hasTrack: boolean[], rows: unknown) => import('../ui/chart.js').Shelf[]} */
+        /** @type {(axis: Axis, groups: Groups, hasTrack: boolean[]) => import('../ui/chart.js').Shelf[]} */
         (axis, groups, hasTrack) => {
             const { profile } = this.app;
             const { tracks } = profile;
