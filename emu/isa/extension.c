@@ -22,7 +22,21 @@ static const struct encoding coprocessor_rows[] = {
 static const struct encoding_group coprocessor_group = {ROWS(coprocessor_rows)};
 
 const struct encoding_group *const extension_groups[] = {
-    &fp_transfer_group, &fp_arithmetic_group, &fp_conversion_group, &coprocessor_group, NULL,
+    &fp_transfer_group,
+    &fp_arithmetic_group,
+    &fp_conversion_group,
+    &mve_memory_group,
+    &mve_move_group,
+    &mve_integer_group,
+    &mve_multiply_group,
+    &mve_reduce_group,
+    &mve_shift_group,
+    &mve_predication_group,
+    &mve_float_arithmetic_group,
+    &mve_float_order_group,
+    &mve_float_conversion_group,
+    &coprocessor_group,
+    NULL,
 };
 
 static bool fixed_bits_match(const char *bits, uint32_t word)
@@ -59,21 +73,6 @@ static int lane_size(const struct decoding *decoding)
     return (int)decoding_field(decoding, 's');
 }
 
-static bool follow_syntax(struct decoding *decoding, const char *syntax)
-{
-    for (;;) {
-        size_t plain = strcspn(syntax, "{");
-        decoding_say(decoding, "%.*s", (int)plain, syntax);
-        if (!syntax[plain])
-            return true;
-        const char *name = syntax + plain + 1;
-        size_t length = strcspn(name, "}");
-        if (!decoding_operand(decoding, name, length))
-            return false;
-        syntax = name + length + 1;
-    }
-}
-
 static bool decode_row(struct decoding *decoding, const struct encoding *row, uint32_t word)
 {
     read_fields(decoding, row->bits, word);
@@ -94,7 +93,7 @@ static bool decode_row(struct decoding *decoding, const struct encoding *row, ui
                                           .writes = row->writes,
                                           .armv81 = row->armv81,
                                           .host_only = true};
-    return decoding->op.run && follow_syntax(decoding, row->syntax);
+    return decoding->op.run && decoding_follow(decoding, row->syntax);
 }
 
 static bool decode(struct decoding *decoding, uint32_t word, uint32_t address, bool wants_text)

@@ -143,8 +143,7 @@ bool operand_gather_offsets(struct decoding *decoding)
     decoding->facts.transfers = (uint8_t)(16 >> in_lane);
     decoding_say(decoding, "[");
     decoding_use_core(decoding, base, ACCESS_READ);
-    decoding_say(decoding, ", ");
-    decoding_operand(decoding, "Qm}", 2);
+    decoding_follow(decoding, ", {Qm}");
     if (scaled)
         decoding_say(decoding, ", uxtw #%u", in_memory);
     decoding_say(decoding, "]");
@@ -161,8 +160,7 @@ bool operand_gather_bases(struct decoding *decoding)
     decoding->op.imm = signed_offset(decoding, scale);
     decoding->op.x = write_back;
     decoding->facts.transfers = (uint8_t)(16 / scale);
-    decoding_say(decoding, "[");
-    decoding_operand(decoding, write_back ? "Qm+}" : "Qm}", 2 + write_back);
+    decoding_follow(decoding, write_back ? "[{Qm+}" : "[{Qm}");
     say_offset(decoding, scale, false);
     decoding_say(decoding, write_back ? "]!" : "]");
     return true;

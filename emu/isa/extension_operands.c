@@ -83,7 +83,7 @@ static bool core_register(struct decoding *decoding, char kind, char letter, enu
 static bool any_register(struct decoding *decoding, const char *name)
 {
     enum access access = ACCESS_READ;
-    if (name[2] == '+' || (name[2] == '?' && decoding_field(decoding, 'A')))
+    if (name[2] == '+' || (name[2] == '?' && decoding_field(decoding, 'i')))
         access = ACCESS_BOTH;
     else if (name[2] != '}')
         access = ACCESS_WRITE;
@@ -157,6 +157,11 @@ static bool nonzero_left_shift(struct decoding *decoding)
     return left_shift(decoding) && decoding->op.imm;
 }
 
+static bool no_left_shift(struct decoding *decoding)
+{
+    return decoding_field(decoding, 'h') == lane_bits(decoding->type);
+}
+
 static bool right_shift(struct decoding *decoding)
 {
     return say_immediate(decoding, 2 * lane_bits(decoding->type) - decoding_field(decoding, 'h'));
@@ -210,11 +215,11 @@ static bool float_constant(struct decoding *decoding)
     return true;
 }
 
-/* AdvSIMDExpandImm: field c places the byte, and o inverts it. Handlers get 64 bits of the result. */
+/* AdvSIMDExpandImm: field c places the byte, and y inverts it. Handlers get 64 bits of the result. */
 static bool vector_constant(struct decoding *decoding)
 {
     uint32_t mode = decoding_field(decoding, 'c'), byte = decoding->op.imm;
-    bool inverted = decoding_field(decoding, 'o');
+    bool inverted = decoding_field(decoding, 'y');
     uint64_t value = 0, repeat = UINT64_C(0x100000001);
     if (mode < 8) {
         value = byte << 8 * (mode >> 1);
@@ -238,9 +243,6 @@ static bool vector_constant(struct decoding *decoding)
     else
         decoding_say(decoding, "0x%" PRIx64, value);
     set_constant(decoding, inverted && mode < 14 ? ~(value * repeat) : value * repeat);
-    /* VORR and VBIC keep part of the register. */
-    if (mode < 12 && mode & 1)
-        decoding->facts.fp_reads |= decoding->facts.fp_writes;
     return true;
 }
 
@@ -303,6 +305,15 @@ static bool compare_mnemonic(struct decoding *decoding)
     return !decoding->op.imm || block_letters(decoding);
 }
 
+/* VORR of a register with itself is how a vector is copied. */
+static bool or_move(struct decoding *decoding)
+{
+    if (decoding_field(decoding, 'n') != decoding_field(decoding, 'm'))
+        return decoding_follow(decoding, "vorr {Qd=}, {Qn}, {Qm}");
+    decoding->op.n = (uint8_t)(16 * decoding_field(decoding, 'n'));
+    return decoding_follow(decoding, "vmov {Qd=}, {Qm}");
+}
+
 static const struct {
     const char *name;
     bool (*decode)(struct decoding *decoding);
@@ -314,6 +325,7 @@ static const struct {
     {"imm", immediate},
     {"power", power_of_two},
     {"left", left_shift},
+    {"left=0", no_left_shift},
     {"left>0", nonzero_left_shift},
     {"right", right_shift},
     {"whole", whole_lane_shift},
@@ -328,6 +340,7 @@ static const struct {
     {"lanes=", lanes_written},
     {"block", block_letters},
     {"compare", compare_mnemonic},
+    {"or_move", or_move},
     {"offset", operand_offset_address},
     {"indexed", operand_indexed_address},
     {"system", operand_system_address},
@@ -338,7 +351,7 @@ static const struct {
     {"interleaved", operand_interleaved},
 };
 
-bool decoding_operand(struct decoding *decoding, const char *name, size_t length)
+static bool operand(struct decoding *decoding, const char *name, size_t length)
 {
     if (name[1] == ':')
         return choice(decoding, name);
@@ -348,4 +361,19 @@ bool decoding_operand(struct decoding *decoding, const char *name, size_t length
         if (!strncmp(named_operands[i].name, name, length) && !named_operands[i].name[length])
             return named_operands[i].decode(decoding);
     return false;
+}
+
+bool decoding_follow(struct decoding *decoding, const char *syntax)
+{
+    for (;;) {
+        size_t plain = strcspn(syntax, "{");
+        decoding_say(decoding, "%.*s", (int)plain, syntax);
+        if (!syntax[plain])
+            return true;
+        const char *name = syntax + plain + 1;
+        size_t length = strcspn(name, "}");
+        if (!operand(decoding, name, length))
+            return false;
+        syntax = name + length + 1;
+    }
 }

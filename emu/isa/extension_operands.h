@@ -29,8 +29,8 @@ static inline unsigned decoding_width(const struct decoding *decoding, char lett
 
 void decoding_say(struct decoding *decoding, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Takes the text between a pair of braces. Returns false if the word is not a valid use of the row. */
-bool decoding_operand(struct decoding *decoding, const char *name, size_t length);
+/* Works through a piece of syntax. Returns false if the word is not a valid use of the row. */
+bool decoding_follow(struct decoding *decoding, const char *syntax);
 
 /* For the operands that hold registers or addresses: `count` single registers from `first`, or a core
  * register. */

@@ -64,12 +64,25 @@ struct encoding_group {
     const struct encoding_group name = {ROWS(table), .armv81 = true, .needs_fpu = true}
 
 extern const struct encoding_group fp_arithmetic_group, fp_conversion_group, fp_transfer_group;
+extern const struct encoding_group mve_memory_group, mve_move_group, mve_integer_group, mve_multiply_group,
+    mve_reduce_group, mve_shift_group, mve_predication_group, mve_float_arithmetic_group,
+    mve_float_order_group, mve_float_conversion_group;
 
 /* Every group, then NULL. */
 extern const struct encoding_group *const extension_groups[];
 
 /* Whether this one row takes the word, so that a test can show that no two rows overlap. */
 bool encoding_accepts(const struct encoding *row, uint32_t word);
+
+/* Ends a load or store. extension_addresses.c sets its operands. */
+ALWAYS_INLINE const struct insn *write_back(struct cpu *cpu, const struct insn *op)
+{
+    cpu->r[op->a] = cpu->r[op->n] + op->imm2;
+    return insn_next(cpu, op);
+}
+
+/* Keeps rare work, and the stack frame that it needs, out of a handler. */
+#define SLOW_PATH static __attribute__((noinline))
 
 /* These stamp out a handler for each lane type and an array `name` of them. `result` sees `cpu`, `op` and a
  * constant `type`, which lets the compiler drop the code for every other type. */

@@ -1,8 +1,6 @@
 /* Loads, stores and moves of the floating-point registers, FPSCR and VPR. */
 #include "emu/isa/fp/format.h"
 
-#define SLOW_PATH static __attribute__((noinline))
-
 /* Writes no register unless every word arrives. */
 SLOW_PATH bool load_words(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned bytes)
 {
@@ -61,12 +59,6 @@ FOR_FLOATS(vstr, store_one(cpu, op, type));
 ALWAYS_INLINE bool breaks_stack_limit(const struct cpu *cpu, const struct insn *op)
 {
     return UNLIKELY(op->a == REG_SP && cpu->r[REG_SP] + op->imm2 < cpu->stack_limit);
-}
-
-ALWAYS_INLINE const struct insn *write_back(struct cpu *cpu, const struct insn *op)
-{
-    cpu->r[op->a] = cpu->r[op->n] + op->imm2;
-    return insn_next(cpu, op);
 }
 
 /* Most lists are short, and a call to memcpy would cost more than the copy. */
