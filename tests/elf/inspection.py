@@ -43,9 +43,3 @@ def write(name, content):
     path = new_folder() / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
-
-
-def line_of(path, mark):
-    """The number of the one line that holds `mark`."""
-    (number,) = (number for number, line in enumerate(path.read_text().splitlines(), 1) if mark in line)
-    return number

@@ -6,7 +6,8 @@ import shutil
 import unittest
 
 from harness import Text, build, functions, new_folder, symbols, tool
-from inspection import ask, inspect, line_of, locate, objcopy
+from harness.marks import line_of
+from inspection import ask, inspect, locate, objcopy
 from samples import SAMPLE, sample
 
 BUILDS = {

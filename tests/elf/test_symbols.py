@@ -3,7 +3,8 @@
 import unittest
 
 from harness import Text, build, symbols
-from inspection import ask, inspect, line_of, locate, objcopy
+from harness.marks import line_of
+from inspection import ask, inspect, locate, objcopy
 from samples import OTHER, SAMPLE, sample
 
 # Each nop is two bytes, so every span's size can be read off the text.

@@ -1,0 +1,93 @@
+"""Regions from the header's markers, from --region and from the board file."""
+
+import unittest
+
+from harness import ROOT, build, emulate, new_folder
+from harness.marks import line_of
+from saved import FIRMWARE, at_each_level, notes, rows
+
+SOURCE = FIRMWARE / "regions.c"
+REGION_MARKER = 2
+
+
+def image(*flags, opt="-O2", compiler="gcc-m33"):
+    return build(SOURCE, opt=opt, compiler=compiler, flags=[f"-I{ROOT / 'include'}", *flags], libc=None)
+
+
+def regions(run):
+    """{"outer/inner": (count, least, most instructions)}"""
+    paths, result = {}, {}
+    for row, parent, name, *figures in rows(run, "SELECT id, parent, name, instructions_count, instructions_min, "
+                                                 "instructions_max FROM regions ORDER BY id"):
+        paths[row] = f"{paths[parent]}/{name}" if parent in paths else name
+        result[paths[row]] = tuple(figures)
+    return result
+
+
+def asked(*specifications, arguments=(), **options):
+    words = [word for text in specifications for word in ("--region", text)]
+    return emulate(image("-DRA8PROF_DISABLE"), *words, *arguments, **options)
+
+
+class Markers(unittest.TestCase):
+    def check(self, run):
+        found = regions(run)
+        self.assertEqual({name: figures[0] for name, figures in found.items()},
+                         {"frame": 3, "frame/step": 6, "step": 1, "recursive": 3, "early_exit": 1, "wake_up": 1})
+        self.assertEqual([found[name][1:] for name in ("frame", "frame/step", "step")], [(23, 23), (5, 5), (5, 5)])
+        self.assertEqual(rows(run, "SELECT DISTINCT line FROM regions WHERE name = 'step'"),
+                         [(line_of(SOURCE, "step begins"),)])
+        self.assertEqual(rows(run, "SELECT count(*) FROM markers WHERE kind = ?", REGION_MARKER), [(15,)])
+        self.assertRegex(notes(run, "regions"), r"^Region early_exit began 1 time without reaching its end[^\n]*$")
+
+    @at_each_level
+    def test_gcc(self, opt):
+        self.check(emulate(image(opt=opt)))
+
+    def test_clang(self):
+        self.check(emulate(image(compiler="clang-m85")))
+
+    def test_insn_mode(self):
+        self.assertEqual(*(rows(emulate(image(), PROFILE=mode), "SELECT * FROM regions") for mode in ("full", "insn")))
+
+    def test_markers_do_not_split_functions(self):
+        self.assertEqual([name for name in emulate(image()).functions() if "ra8prof" in name], [])
+
+
+class Options(unittest.TestCase):
+    def test_regions_nest_in_any_order_even_where_they_share_an_end(self):
+        given = ["first=pass..middle", " last = middle .. tail ", "body=pass..tail", "all=labelled..done"]
+        expected = {"all": (1, 46, 46), "all/body": (5, 7, 7), "all/body/first": (5, 3, 3), "all/body/last": (5, 4, 4)}
+        self.assertEqual(regions(asked(*given)), expected)
+        self.assertEqual(regions(asked(*reversed(given))), expected)
+
+    def test_overlapping_regions_do_not_nest(self):
+        self.assertEqual(regions(asked("a=pass..middle+2", "b=middle..tail")), {"a": (5, 4, 4), "b": (5, 4, 4)})
+
+    def test_a_region_from_a_place_to_itself_is_its_period(self):
+        run = asked("period=pass..pass")
+        self.assertEqual((regions(run), notes(run, "regions")), ({"period": (4, 9, 9)}, ""))
+
+    def test_a_region_that_is_never_reached_is_listed(self):
+        self.assertEqual(regions(asked("never=check_failed..main")), {"never": (0, 0, 0)})
+
+    def test_source_lines_as_ends(self):
+        line = line_of(SOURCE, "    NOPS(10);")
+        found = regions(asked(f"lines=../firmware/regions.c:{line}..regions.c:{line_of(SOURCE, '    NOPS(4);')}"))
+        self.assertEqual(found, {"lines": (3, 10, 10)})
+
+    def test_a_late_start_leaves_out_the_span_under_way(self):
+        self.assertEqual(regions(asked("body=pass..tail", START_PC="middle")), {"body": (4, 7, 7)})
+        self.assertEqual(regions(asked("body=pass..tail", START_PC="pass")), {"body": (5, 7, 7)})
+
+    def test_the_board_file(self):
+        board = new_folder() / "board.ini"
+        board.write_text("[regions]\nbody = pass..tail\n")
+        self.assertEqual(regions(asked(arguments=["--board", board])), {"body": (5, 7, 7)})
+
+    def test_refusals(self):
+        for text, cause in [("main..done", "NAME=FROM..TO"), ("=main..done", "NAME=FROM..TO"),
+                            ("a=main", "NAME=FROM..TO"), ("a=main.. ", "NAME=FROM..TO"),
+                            ("a=mian..done", 'the start of region a: no symbol is named "mian"'),
+                            ("a=main..0x90000000", "the end of region a: 0x90000000 is outside")]:
+            self.assertIn(cause, asked(text, status=2).report)
