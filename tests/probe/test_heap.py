@@ -42,7 +42,8 @@ int main() { catcher(); allocate(); CHECK(cleaned == 203); return 0; }
 
 def heap_image(opt="-O2", libc="nano"):
     sources = [HEAP] if libc == "picolibc" else [HEAP, BOUNDED_SBRK]
-    return build(*sources, opt=opt, libc=libc, flags=["-fno-builtin"], link_flags=["-Wl,--defsym=__arm32_tls_tcb_offset=8"])
+    return build(*sources, opt=opt, libc=libc, flags=["-fno-builtin"],
+                 link_flags=["-Wl,--defsym=__arm32_tls_tcb_offset=8"])
 
 
 class CLibrary(unittest.TestCase):

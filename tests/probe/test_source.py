@@ -22,11 +22,13 @@ class Source(unittest.TestCase):
         self.assertEqual([line(run, f"/* {mark} */") for mark in ("three", "never")],
                          [[(14, 42)], [(0, 0)]])
         self.assertEqual(
-            rows(run, "SELECT name, call_line, sum(instructions) FROM instructions JOIN inlines ON inlined = inlines.id "
-                      "WHERE name = 'mix' AND instructions.line = ?", line_of(SOURCE, "/* three */")),
+            rows(run, "SELECT name, call_line, sum(instructions) FROM instructions "
+                      "JOIN inlines ON inlined = inlines.id WHERE name = 'mix' AND instructions.line = ?",
+                 line_of(SOURCE, "/* three */")),
             [("mix", line_of(SOURCE, "inlined here"), 42)])
         self.assertEqual(rows(run, "SELECT path, files.library, line FROM functions JOIN files ON file = files.id "
-                                   "WHERE name = 'never'"), [(str(SOURCE), "application", line_of(SOURCE, "void never"))])
+                                   "WHERE name = 'never'"),
+                         [(str(SOURCE), "application", line_of(SOURCE, "void never"))])
 
     @at_each_level
     def test_the_listing_has_objdumps_instructions_and_qemus_counts(self, opt):
