@@ -90,8 +90,9 @@ static struct cursor expand(struct program *program, uint32_t image, Elf_Scn *se
         return (struct cursor){0};
     }
     const Elf_Data *data = elf_getdata(section, NULL);
-    return data && data->d_buf ? (struct cursor){.at = data->d_buf, .left = data->d_size}
-                               : (struct cursor){0};
+    if (!data || !data->d_buf || !data->d_size)
+        return (struct cursor){0};
+    return (struct cursor){.at = data->d_buf, .left = data->d_size};
 }
 
 struct cursor debug_section(struct program *program, uint32_t image, const char *name)
@@ -103,10 +104,26 @@ struct cursor debug_section(struct program *program, uint32_t image, const char 
     return expand(program, image, section, gnu_compressed);
 }
 
+/* libdw hands out a section's last string without checking that it ends. */
+static void terminate_strings(struct program *program, uint32_t image)
+{
+    static const char *const sections[] = {"info", "types", "str", "line", "line_str"};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        struct cursor bytes = debug_section(program, image, sections[i]);
+        if (!bytes.left || bytes.at[bytes.left - 1] == '\0')
+            continue;
+        bool gnu_compressed = false;
+        Elf_Data *data =
+            elf_getdata(find_section(debug_input(program, image), sections[i], &gnu_compressed), NULL);
+        data->d_buf = memcpy(program_own(program, alloc_zeroed(bytes.left + 1, 1)), bytes.at, bytes.left);
+    }
+}
+
 Dwarf *debug_dwarf(struct program *program, uint32_t image)
 {
     struct debug *debug = debug_state(program);
     if (!debug->opened[image] && debug_section(program, image, "info").left) {
+        terminate_strings(program, image);
         debug->dwarfs[image] = dwarf_begin_elf(debug_input(program, image)->elf, DWARF_C_READ, NULL);
         if (!debug->dwarfs[image])
             debug_report_damage(program, image, dwarf_errmsg(-1));

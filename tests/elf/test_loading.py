@@ -169,3 +169,11 @@ class Damage(unittest.TestCase):
             self.assertNotEqual(bool(answers["error"]), bool(answers["boot"]))
             answered += bool(answers["boot"])
         self.assertGreater(answered, 20)
+
+    def test_a_last_string_without_its_end(self):
+        for section in (".debug_str", ".debug_line_str"):
+            dump = new_folder() / "section"
+            objcopy(sample(), "copy.elf", f"--dump-section={section}={dump}")
+            dump.write_bytes(dump.read_bytes()[:-1])
+            image = objcopy(sample(), "open.elf", f"--update-section={section}={dump}")
+            self.assertEqual(inspect(image, "functions")["functions"][0][:2], ["fast", 0])
