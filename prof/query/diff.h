@@ -1,6 +1,7 @@
 /* Two runs side by side, matched by name rather than address. */
 #pragma once
 
+#include "prof/query/answer/answer.h"
 #include "prof/query/view.h"
 
 /* A function that ran in either run. An index is PROFILE_NONE where that image lacks the function. */
@@ -28,3 +29,6 @@ struct diff {
 struct diff *diff_open(const struct view *before, const struct view *after);
 void diff_merge_trees(struct diff *diff);
 void diff_close(struct diff *diff);
+
+/* What changed. The answer fails when the request has a limit, and the total rose by more. */
+void diff_answer(const struct diff *diff, struct answer *answer);

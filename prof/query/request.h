@@ -16,6 +16,8 @@ enum grouping {
     GROUP_TRACK
 };
 
+enum { MILLIONTHS_PER_PERCENT = 10000 };
+
 struct optional {
     bool given;
     uint64_t value;
@@ -42,8 +44,7 @@ struct request {
     ARRAY(const char *) path_maps; /* each OLD=NEW */
 
     const char *budget;
-    bool gated;
-    double fail_above_percent;
+    struct optional fail_above_millionths;
 };
 
 /* How many of `count` ranked rows to show. */

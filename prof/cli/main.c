@@ -1,0 +1,166 @@
+#include "prof/cli/help.h"
+#include "prof/cli/mcp.h"
+#include "prof/store/store.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+enum status { STATUS_OK, STATUS_FAILED, STATUS_REFUSED };
+
+struct invocation {
+    const struct command *command;
+    struct arguments arguments;
+    ARRAY(const char *) operands;
+    bool help, version;
+};
+
+/* Takes the option at `*at`, and its value. */
+static bool parse_option(struct invocation *call, char ***at, struct error *error)
+{
+    const char *word = **at;
+    size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    const char *value = word[length] ? word + length + (word[length] == '=') : NULL;
+    enum option_id option = word[1] == 'o' ? OPTION_OUTPUT : option_named(word + 2, length - 2);
+    if (option == OPTION_COUNT)
+        return error_set(error, "unknown option '%s'; see ra8prof --help", word);
+    const struct option_spec *spec = option_spec(option);
+    if (spec->kind == TAKES_NOTHING && value)
+        return error_set(error, "--%s takes no value", spec->name);
+    if (spec->kind != TAKES_NOTHING && !value && !(value = *++*at))
+        return error_set(error, "--%s needs a value", spec->name);
+    return option_apply(&call->arguments, option, value, error) || error_prefix(error, "--%s", spec->name);
+}
+
+static bool parse_words(struct invocation *call, char **words, struct error *error)
+{
+    bool options_ended = false;
+    for (char **at = words; *at; at++) {
+        const char *word = *at;
+        bool option = !options_ended && word[0] == '-' && word[1];
+        if (option && strcmp(word, "--") == 0) {
+            options_ended = true;
+        } else if (option ? !strcmp(word, "--help") || !strcmp(word, "-h") : !call->command && !strcmp(word, "help")) {
+            call->help = true;
+        } else if (option && strcmp(word, "--version") == 0) {
+            call->version = true;
+        } else if (option) {
+            if (!parse_option(call, &at, error))
+                return false;
+        } else if (call->command) {
+            *ARRAY_PUSH(call->operands) = word;
+        } else if (!(call->command = command_named(word, error))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_usage(const struct invocation *call, struct error *error)
+{
+    const struct command *command = call->command;
+    unsigned given = call->arguments.given;
+    if (given & ~command->options)
+        return error_set(error, "--%s does not apply to %s; see ra8prof %s --help",
+                         option_spec(__builtin_ctz(given & ~command->options))->name, command->name, command->name);
+    if (command->required & ~given)
+        return error_set(error, "%s needs --%s; see ra8prof %s --help", command->name,
+                         option_spec(__builtin_ctz(command->required & ~given))->name, command->name);
+    if ((given & TAKES(JSON)) && (given & TAKES(MARKDOWN)))
+        return error_set(error, "choose one of --json and --markdown");
+    size_t wanted = command->action == ACTION_SERVE ? 0 : 1 + (command->action == ACTION_DIFF || command->subject);
+    if (call->operands.count == wanted)
+        return true;
+    char *operands = help_operands(command);
+    error_set(error, "too %s arguments; the usage is: ra8prof %s%s", call->operands.count < wanted ? "few" : "many",
+              command->name, operands);
+    free(operands);
+    return false;
+}
+
+static enum status print_answer(const struct answer *answer, unsigned given)
+{
+    if (given & TAKES(JSON))
+        answer_write_json(stdout, answer);
+    else if (given & TAKES(MARKDOWN))
+        answer_write_markdown(stdout, answer);
+    else
+        answer_write_text(stdout, answer, text_wants_color(stdout));
+    return answer->failed ? STATUS_FAILED : STATUS_OK;
+}
+
+static enum status run_on_profiles(struct invocation *call, struct error *error)
+{
+    const struct command *command = call->command;
+    struct arguments *arguments = &call->arguments;
+    unsigned skip = ~command_parts(command, arguments);
+    struct profile *profile = store_load(call->operands.items[0], skip, error);
+    if (!profile)
+        return STATUS_REFUSED;
+    struct profile *newer = NULL;
+    struct answer answer = {0};
+    enum status status = STATUS_REFUSED;
+    if (command->action == ACTION_EXPORT) {
+        if (command_export(profile, arguments, error))
+            status = STATUS_OK;
+    } else if (command->action == ACTION_DIFF) {
+        newer = store_load(call->operands.items[1], skip, error);
+        if (newer && command_diff(profile, newer, &arguments->request, arguments->html, &answer, error))
+            status = print_answer(&answer, arguments->given);
+    } else {
+        arguments->request.name = command->subject ? call->operands.items[1] : NULL;
+        if (command_query(command, profile, &arguments->request, &answer, error))
+            status = print_answer(&answer, arguments->given);
+    }
+    answer_free(&answer);
+    profile_free(newer);
+    profile_free(profile);
+    return status;
+}
+
+static enum status run(struct invocation *call, char **words, struct error *error)
+{
+    if (!parse_words(call, words, error))
+        return STATUS_REFUSED;
+    if (call->help) {
+        help_print(stdout, call->command);
+        return STATUS_OK;
+    }
+    if (call->version) {
+        (void)printf("ra8prof %s (reads saved profiles up to version %d)\n", RA8_VERSION, STORE_VERSION);
+        return STATUS_OK;
+    }
+    if (!call->command) {
+        help_print(stderr, NULL);
+        error_set(error, "no command was given");
+        return STATUS_REFUSED;
+    }
+    if (!check_usage(call, error))
+        return STATUS_REFUSED;
+    if (call->command->action == ACTION_SERVE) {
+        (void)signal(SIGPIPE, SIG_IGN);
+        mcp_serve(stdin, stdout);
+        return STATUS_OK;
+    }
+    return run_on_profiles(call, error);
+}
+
+int main(int count, char **words)
+{
+    struct invocation call = {0};
+    struct error error = {""};
+    enum status status = run(&call, words + (count > 0), &error);
+    if (status != STATUS_REFUSED && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set(&error, "cannot write standard output: %s", strerror(errno));
+        status = STATUS_REFUSED;
+    }
+    if (status == STATUS_REFUSED) {
+        char *message = text_printable(error.text);
+        (void)fprintf(stderr, "ra8prof: %s\n", message);
+        free(message);
+    }
+    arguments_free(&call.arguments);
+    free((void *)call.operands.items);
+    return (int)status;
+}

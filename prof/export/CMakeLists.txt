@@ -1,0 +1,1 @@
+ra8_library(ra8_export ra8_query ra8_viewer)

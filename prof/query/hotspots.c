@@ -1,0 +1,184 @@
+#include "prof/query/costs.h"
+#include "prof/query/groups.h"
+#include "prof/query/queries.h"
+#include "prof/query/ranked.h"
+
+enum { DEFAULT_ROWS = 20 };
+
+/* The heaviest `rows` of the tallies that ran; the table learns how many were left out. */
+static struct ranked rank_tallies(struct table *table, const struct tally *tallies, size_t count,
+                                  enum ranking ranking, enum metric metric, size_t rows)
+{
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t self = tallies[i].self.by[metric];
+        uint64_t inclusive = tallies[i].inclusive.by[metric];
+        uint64_t weights[] = {self, inclusive, tallies[i].calls};
+        if (tallies[i].calls || costs_any(tallies[i].inclusive) || costs_any(tallies[i].self))
+            ranked_add(&ranked, i, weights[ranking], ranking == RANK_SELF ? inclusive : self);
+    }
+    ranked_sort(&ranked);
+    table->left_out = less_or_zero(ranked.count, rows);
+    ranked.count -= table->left_out;
+    return ranked;
+}
+
+static void put_tally(struct table *table, const struct view *view, enum metric metric,
+                      const struct tally *tally)
+{
+    uint64_t whole = view->whole.by[metric];
+    table_row(table);
+    table_put(table, "self", "Self", value_metric(metric, tally->self.by[metric]));
+    table_put(table, "self_percent", "%", value_share(tally->self.by[metric], whole));
+    table_put(table, "inclusive", "Inclusive", value_metric(metric, tally->inclusive.by[metric]));
+    table_put(table, "inclusive_percent", "%", value_share(tally->inclusive.by[metric], whole));
+}
+
+void add_function_ranking(const struct view *view, struct table *table, enum ranking ranking,
+                          enum metric metric, size_t rows)
+{
+    const struct profile *profile = view->profile;
+    struct ranked ranked = rank_tallies(table, view->functions, profile->functions.count, ranking, metric, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct profile_function *function = &profile->functions.items[ranked.items[i].index];
+        const struct tally *tally = &view->functions[ranked.items[i].index];
+        put_tally(table, view, metric, tally);
+        table_put(table, "calls", "Calls", value_if(!view->interval, value_count(tally->calls)));
+        table_put(table, "name", "Function", value_text(function->name));
+        table_put_source(table, profile, function->file, function->line);
+    }
+    free(ranked.items);
+}
+
+static void add_groups(const struct view *view, struct table *table, size_t rows)
+{
+    struct groups groups = groups_make(view->profile, view->request->grouping);
+    struct tally *tallies = view_tally(view, groups.of_function, groups.names.count);
+    struct ranked ranked =
+        rank_tallies(table, tallies, groups.names.count, view->request->ranking, view->metric, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct tally *tally = &tallies[ranked.items[i].index];
+        put_tally(table, view, view->metric, tally);
+        table_put(table, "calls", "Calls", value_if(!view->interval, value_count(tally->calls)));
+        table_put(table, "name", "Name", value_text(groups.names.items[ranked.items[i].index]));
+    }
+    free(ranked.items);
+    free(tallies);
+    groups_free(&groups);
+}
+
+/* One tally for each function's own code, followed by one for each inlined call. */
+static struct tally *tally_inlines(const struct profile *profile)
+{
+    size_t first = profile->functions.count;
+    struct tally *tallies = alloc_zeroed(first + profile->inlines.count, sizeof *tallies);
+    for (size_t i = 0; i < first; i++) {
+        const struct profile_function *function = &profile->functions.items[i];
+        tallies[i] = (struct tally){function->calls, function->self, function->self, {0}};
+    }
+    for (size_t i = 0; i < profile->instructions.count; i++) {
+        const struct profile_instruction *instruction = &profile->instructions.items[i];
+        if (instruction->inlined == PROFILE_NONE || instruction->function == PROFILE_NONE)
+            continue;
+        costs_add(&tallies[first + instruction->inlined].self, instruction->cost);
+        costs_take(&tallies[instruction->function].self, instruction->cost);
+    }
+    for (size_t i = profile->inlines.count; i-- > 0;) {
+        struct tally *tally = &tallies[first + i];
+        costs_add(&tally->inclusive, tally->self);
+        if (profile->inlines.items[i].parent != PROFILE_NONE)
+            costs_add(&tallies[first + profile->inlines.items[i].parent].inclusive, tally->inclusive);
+    }
+    return tallies;
+}
+
+static void add_inlines(const struct view *view, struct table *table, size_t rows)
+{
+    const struct profile *profile = view->profile;
+    size_t first = profile->functions.count;
+    struct tally *tallies = tally_inlines(profile);
+    struct ranked ranked =
+        rank_tallies(table, tallies, first + profile->inlines.count, view->request->ranking, view->metric, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
+        uint32_t index = ranked.items[i].index;
+        struct profile_inline row;
+        if (index >= first) {
+            row = profile->inlines.items[index - first];
+        } else {
+            const struct profile_function *function = &profile->functions.items[index];
+            row = (struct profile_inline){.name = function->name,
+                                          .function = PROFILE_NONE,
+                                          .call_file = function->file,
+                                          .call_line = function->line};
+        }
+        put_tally(table, view, view->metric, &tallies[index]);
+        table_put(table, "calls", "Calls", value_if(index < first, value_count(tallies[index].calls)));
+        table_put(table, "name", "Function", value_text(row.name));
+        table_put(table, "inlined_in", "Inlined in",
+                  value_if(index >= first, value_text(function_name(profile, row.function))));
+        table_put_source(table, profile, row.call_file, row.call_line);
+    }
+    answer_note(table->answer, "Here inclusive cost takes in inlined code, but not functions that are called.");
+    free(ranked.items);
+    free(tallies);
+}
+
+static void add_lines(const struct view *view, struct table *table, size_t rows)
+{
+    const struct profile *profile = view->profile;
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < profile->lines.count; i++) {
+        const struct profile_line *line = &profile->lines.items[i];
+        uint64_t self = line->cost.by[view->metric];
+        if (costs_any(line->cost))
+            ranked_add(&ranked, i, view->request->ranking == RANK_CALLS ? line->runs : self, self);
+    }
+    ranked_sort(&ranked);
+    table->left_out = less_or_zero(ranked.count, rows);
+    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+        const struct profile_line *line = &profile->lines.items[ranked.items[i].index];
+        uint64_t self = line->cost.by[view->metric];
+        table_row(table);
+        table_put(table, "self", "Self", value_metric(view->metric, self));
+        table_put(table, "self_percent", "%", value_share(self, view->whole.by[view->metric]));
+        table_put(table, "runs", "Runs", value_count(line->runs));
+        table_put_source(table, profile, line->file, line->line);
+    }
+    free(ranked.items);
+}
+
+bool query_hotspots(const struct view *view, struct answer *answer, struct error *error)
+{
+    static const struct {
+        const char *key, *title;
+    } tables[] = {[GROUP_DEFAULT] = {"functions", "Functions"},
+                  [GROUP_FUNCTION] = {"functions", "Functions"},
+                  [GROUP_INLINE] = {"functions", "Functions and inlined calls"},
+                  [GROUP_LINE] = {"lines", "Source lines"},
+                  [GROUP_FILE] = {"files", "Source files"},
+                  [GROUP_LIBRARY] = {"libraries", "Libraries"},
+                  [GROUP_IMAGE] = {"images", "Images"}};
+    enum grouping grouping = view->request->grouping;
+    if (grouping == GROUP_TRACK)
+        return error_set(error, "hotspots cannot group by track: use the tracks command, or --track");
+    if (view->filtered && (grouping == GROUP_INLINE || grouping == GROUP_LINE))
+        return error_set(error, "--group %s is for the whole run, not for a track, core or interval",
+                         grouping_name(grouping));
+    if (view->interval && view->request->ranking == RANK_CALLS)
+        return error_set(error, "calls are counted for the whole run, so an interval cannot be sorted by them");
+
+    describe_view(view, answer, view->interval);
+    struct table *table =
+        answer_table(answer, tables[grouping].key, title_with_metric(answer, tables[grouping].title, view->metric));
+    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    table->if_empty = grouping == GROUP_LINE ? "None: the image has no line table. Build it with -g." : "None ran.";
+    if (grouping == GROUP_DEFAULT || grouping == GROUP_FUNCTION)
+        add_function_ranking(view, table, view->request->ranking, view->metric, rows);
+    else if (grouping == GROUP_INLINE)
+        add_inlines(view, table, rows);
+    else if (grouping == GROUP_LINE)
+        add_lines(view, table, rows);
+    else
+        add_groups(view, table, rows);
+    return true;
+}

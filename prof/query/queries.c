@@ -1,0 +1,47 @@
+#include "prof/query/queries.h"
+
+enum { LONGEST_CHAIN = 12 };
+
+void describe_view(const struct view *view, struct answer *answer, bool from_samples)
+{
+    const struct profile_run *run = &view->profile->run;
+    struct table *facts = answer_facts(answer, NULL);
+    table_put(facts, "metric", NULL, value_text(metric_name(view->metric)));
+    table_put(facts, "from_samples", NULL, value_flag(from_samples));
+    if (from_samples && run->samples_exact)
+        answer_note(answer, "Costs in an interval come from samples. This run has one for every change of "
+                            "stack, so only those cut by the interval's ends are shared out by time.");
+    else if (from_samples)
+        answer_note(answer, "Costs in an interval come from samples, and this run's were thinned: small "
+                            "figures are approximate.");
+    if (run->tree_capped)
+        answer_note(answer, "The call tree reached its limit. Self costs, calls and each function's whole-run "
+                            "inclusive cost are exact; call stacks and other inclusive costs are not.");
+}
+
+const char *title_with_metric(struct answer *answer, const char *title, enum metric metric)
+{
+    return answer_text(answer, "%s, by %s%s", title, metric == METRIC_INSTRUCTIONS ? "" : "estimated ",
+                       metric_name(metric));
+}
+
+void table_put_spread(struct table *table, enum value_unit unit, const struct spread *spread)
+{
+    table_put(table, "min", "Min", value_if(spread->count, value_of(unit, spread->min)));
+    table_put(table, "mean", "Mean", value_mean(unit, spread));
+    table_put(table, "p99", "p99", value_if(spread->count, value_of(unit, spread->p99)));
+    table_put(table, "max", "Max", value_if(spread->count, value_of(unit, spread->max)));
+}
+
+const char *call_chain(struct answer *answer, const struct profile *profile, uint32_t node)
+{
+    const char *chain = "";
+    size_t frames = 0;
+    for (; node != PROFILE_NONE; node = profile->nodes.items[node].parent) {
+        if (profile->nodes.items[node].function != PROFILE_NONE && frames++ < LONGEST_CHAIN)
+            chain = answer_text(answer, "%s%s%s", node_name(profile, node), *chain ? " > " : "", chain);
+    }
+    if (frames > LONGEST_CHAIN)
+        chain = answer_text(answer, "(%zu outer frames) > %s", frames - LONGEST_CHAIN, chain);
+    return chain;
+}

@@ -1,0 +1,30 @@
+/* The questions that one profile answers. Each adds tables and notes to an answer, and fails only when the
+ * view's request cannot be met. */
+#pragma once
+
+#include "prof/query/answer/answer.h"
+#include "prof/query/view.h"
+
+typedef bool query(const struct view *view, struct answer *answer, struct error *error);
+
+query query_summary, query_hotspots, query_timeline, query_function, query_callgraph, query_source;
+query query_tracks, query_memory, query_waits, query_regions, query_power, query_load;
+query query_findings, query_check;
+
+/* Parts that several answers share. */
+
+/* Says what the figures measure and how far to trust them; every answer starts with this. */
+void describe_view(const struct view *view, struct answer *answer, bool from_samples);
+/* "TITLE, by instructions", and the like. */
+const char *title_with_metric(struct answer *answer, const char *title, enum metric metric);
+/* min, mean, p99 and max. */
+void table_put_spread(struct table *table, enum value_unit unit, const struct spread *spread);
+/* The innermost frames of a call stack, as "outer > inner". */
+const char *call_chain(struct answer *answer, const struct profile *profile, uint32_t node);
+
+void add_function_ranking(const struct view *view, struct table *table, enum ranking ranking,
+                          enum metric metric, size_t rows);
+void add_timeline(const struct view *view, struct answer *answer, unsigned depth, size_t rows);
+void add_tracks(const struct view *view, struct answer *answer, bool with_interrupts, size_t rows);
+void add_interrupts(const struct view *view, struct answer *answer, size_t rows);
+void add_run_notes(const struct view *view, struct answer *answer);

@@ -1,0 +1,54 @@
+#include "prof/query/costs.h"
+#include "prof/query/queries.h"
+
+enum { DEFAULT_ROWS = 5 };
+
+void add_run_notes(const struct view *view, struct answer *answer)
+{
+    for (size_t i = 0; i < view->profile->notes.count; i++) {
+        const struct profile_note *note = &view->profile->notes.items[i];
+        answer_note(answer, "%s%s%s", note->topic, *note->topic ? ": " : "", note->text);
+    }
+}
+
+static void add_totals(const struct view *view, struct answer *answer)
+{
+    const struct profile *profile = view->profile;
+    const struct profile_run *run = &profile->run;
+    struct table *facts = answer_facts(answer, view->filtered ? "Selected part of the run" : "Run");
+    table_put(facts, "image", "Image", value_text(profile->images.count ? profile->images.items[0].path : ""));
+    table_put(facts, "device", "Device", value_text(run->device));
+    table_put(facts, "cores", run->core_count > 1 ? "Cores" : NULL, value_count(run->core_count));
+    table_put(facts, "stop_reason", "Stopped", value_text(run->stop_reason));
+    table_put(facts, "exit_status", NULL, value_signed(UNIT_PLAIN, run->exit_status));
+    table_put(facts, "mode", NULL, value_text(run->mode));
+    table_put(facts, "tool_version", NULL, value_text(run->tool_version));
+    table_put(facts, "start_ns", run->start_ticks ? "Recorded from" : NULL, value_time(run->start_ticks));
+    table_put(facts, "instructions", "Instructions", value_count(view->total.instructions));
+    table_put(facts, "cycles", "Cycles", value_of(UNIT_CYCLES, view->total.cycles));
+    table_put(facts, "time_ns", "Time", value_time(view->total.ticks));
+    table_put(facts, "work_ns", "  working", value_time(work_ticks(view->total, view->idle)));
+    table_put(facts, "wait_ns", "  waiting", value_time(view->idle.wait_ticks));
+    table_put(facts, "sleep_ns", "  asleep", value_time(view->idle.sleep_ticks));
+    table_put(facts, "samples_exact", NULL, value_flag(run->samples_exact));
+}
+
+bool query_summary(const struct view *view, struct answer *answer, struct error *error)
+{
+    static const char *const keys[] = {"top_instructions", "top_cycles", "top_time"};
+    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    (void)error;
+    describe_view(view, answer, view->interval);
+    add_totals(view, answer);
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const char *title = title_with_metric(answer, "Hottest functions", metric);
+        add_function_ranking(view, answer_table(answer, keys[metric], title), RANK_SELF, metric, rows);
+    }
+    const char *title = title_with_metric(answer, "Costliest with their callees", view->metric);
+    add_function_ranking(view, answer_table(answer, "top_inclusive", title), RANK_INCLUSIVE, view->metric, rows);
+    struct table *called = answer_table(answer, "top_calls", "Most called");
+    if (!view->interval)
+        add_function_ranking(view, called, RANK_CALLS, view->metric, rows);
+    add_run_notes(view, answer);
+    return true;
+}
