@@ -44,21 +44,13 @@ static const char *priority_range(struct answer *answer, const struct usage *usa
     return answer_text(answer, "%" PRId64 "..%" PRId64, usage->least_priority, usage->greatest_priority);
 }
 
-static uint64_t elapsed_ticks(const struct view *view)
-{
-    const struct profile_run *run = &view->profile->run;
-    uint64_t end = run->start_ticks + run->total.ticks;
-    return less_or_zero(view->to_ticks < end ? view->to_ticks : end,
-                        view->from_ticks > run->start_ticks ? view->from_ticks : run->start_ticks);
-}
-
 static void put_track(struct table *table, const struct view *view, const struct profile_track *track,
                       const struct usage *usage)
 {
     static const char *const kinds[] = {"start-up", "thread", "exception"};
     uint64_t awake = less_or_zero(usage->cost.ticks, usage->idle.sleep_ticks);
     table_row(table);
-    table_put(table, "cpu_percent", "CPU", value_share(awake, elapsed_ticks(view)));
+    table_put(table, "cpu_percent", "CPU", value_share(awake, view_span(view).ticks));
     table_put(table, "instructions", "Instructions", value_count(usage->cost.instructions));
     table_put(table, "cycles", view->metric == METRIC_CYCLES ? "Cycles" : NULL,
               value_of(UNIT_CYCLES, usage->cost.cycles));

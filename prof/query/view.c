@@ -61,6 +61,20 @@ bool view_meets(const struct view *view, uint64_t start_ticks, uint64_t ticks)
            (start_ticks >= view->from_ticks || start_ticks + ticks > view->from_ticks);
 }
 
+struct span view_span(const struct view *view)
+{
+    const struct profile_run *run = &view->profile->run;
+    uint64_t start = view->from_ticks > run->start_ticks ? view->from_ticks : run->start_ticks;
+    uint64_t end = run->start_ticks + run->total.ticks;
+    return (struct span){start, less_or_zero(view->to_ticks < end ? view->to_ticks : end, start)};
+}
+
+struct span view_bucket(const struct view *view, size_t index, size_t count)
+{
+    struct span all = view_span(view);
+    return (struct span){all.start_ticks + prorate(all.ticks, index, count), slice(all.ticks, index, index + 1, count)};
+}
+
 bool view_walk(const struct view *view, struct walk *walk)
 {
     if (walk->node == PROFILE_NONE) {

@@ -41,6 +41,20 @@ struct view {
 struct view *view_open(const struct profile *profile, const struct request *request, struct error *error);
 void view_close(struct view *view);
 
+/* A row with no track belongs to every view. */
+static inline bool view_has_track(const struct view *view, uint32_t track)
+{
+    return track == PROFILE_NONE || view->has_track[track];
+}
+
+/* The part of the recording that the view's interval covers. */
+struct span {
+    uint64_t start_ticks, ticks;
+};
+struct span view_span(const struct view *view);
+/* One of `count` equal parts of that. */
+struct span view_bucket(const struct view *view, size_t index, size_t count);
+
 /* A depth-first walk that enters and then leaves every node; it starts from WALK_START. */
 struct walk {
     uint32_t node;

@@ -1,0 +1,67 @@
+#include "prof/query/code.h"
+
+#include <string.h>
+
+struct code code_of(const struct profile *profile, uint32_t function)
+{
+    const struct profile_function *row = &profile->functions.items[function];
+    const struct profile_instruction *all = profile->instructions.items;
+    size_t first = 0;
+    for (size_t end = profile->instructions.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (all[middle].address < row->address)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    size_t count = 0;
+    for (size_t i = first; i < profile->instructions.count; i++) {
+        if (all[i].function == function)
+            count = i + 1 - first;
+        else if (all[i].address - row->address >= row->size)
+            break;
+    }
+    return (struct code){count ? all + first : NULL, count};
+}
+
+bool code_is(const struct profile_instruction *instruction, const char *mnemonics)
+{
+    size_t length = strcspn(instruction->text, " \t.");
+    while (*mnemonics) {
+        size_t listed = strcspn(mnemonics, " ");
+        if (listed == length && strncmp(mnemonics, instruction->text, length) == 0)
+            return true;
+        mnemonics += listed + (mnemonics[listed] == ' ');
+    }
+    return false;
+}
+
+const char *code_operands(const struct profile_instruction *instruction)
+{
+    const char *rest = instruction->text + strcspn(instruction->text, " \t");
+    return rest + strspn(rest, " \t");
+}
+
+bool code_target(const struct profile_instruction *instruction, uint32_t *target)
+{
+    if (!strchr("bl", instruction->text[0]) ||
+        !code_is(instruction, "b bl bne beq bcs bhs bcc blo bmi bpl bvs bvc bhi bls bge blt bgt ble le letp"))
+        return false;
+    const char *number = strstr(code_operands(instruction), "0x");
+    if (number)
+        *target = (uint32_t)strtoul(number, NULL, 16);
+    return number;
+}
+
+const struct profile_instruction *code_call_site(const struct profile *profile, uint32_t caller, uint32_t callee)
+{
+    const struct profile_instruction *best = NULL;
+    struct code code = code_of(profile, caller);
+    for (size_t i = 0; i < code.count; i++) {
+        uint32_t target = 0;
+        if (code_target(&code.items[i], &target) && target == profile->functions.items[callee].address &&
+            (!best || code.items[i].cost.instructions > best->cost.instructions))
+            best = &code.items[i];
+    }
+    return best;
+}

@@ -1,0 +1,32 @@
+/* The rules behind the findings, and what they share. docs/ra8prof.md lists each rule's threshold. */
+#pragma once
+
+#include "prof/query/answer/value.h"
+#include "prof/query/costs.h"
+#include "prof/query/findings.h"
+
+struct inspection {
+    const struct view *view;
+    const struct profile *profile;
+    uint64_t work_ticks; /* of the view: neither waiting nor asleep */
+    struct findings findings;
+};
+
+typedef void rule(struct inspection *inspection);
+
+rule rule_busy_wait, rule_slow_clock, rule_long_handler, rule_long_masked, rule_stack_full;
+rule rule_soft_float, rule_division_64, rule_allocation_churn;
+rule rule_bytewise, rule_call_overhead, rule_unoptimised;
+
+/* A finding placed at a function, which may be PROFILE_NONE. The pointer holds until the next is added. */
+struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function, uint64_t saving_ticks);
+/* Moves a finding to a line, if that is known. */
+void finding_place(struct finding *finding, uint32_t file, uint32_t line);
+
+/* Whether some work is enough of the run's work to be worth the reader's time. */
+bool worth_reporting(const struct inspection *inspection, uint64_t ticks, uint64_t instructions);
+
+/* Figures for a sentence. */
+#define SAY_COUNT(count) (value_words(value_count(count)).text)
+#define SAY_TIME(ticks) (value_words(value_time(ticks)).text)
+#define SAY_SHARE(part, whole) (value_words(value_share(part, whole)).text)
