@@ -1,27 +1,15 @@
 #include "prof/query/boot.h"
 
 #include "prof/query/costs.h"
+#include "prof/query/outline.h"
 
 #include <string.h>
 
 struct place {
-    uint32_t first_child, next_sibling;
     uint32_t step;
     bool in_main, holds_main;
     bool opened; /* its calls are steps of the top level, in its stead */
 };
-
-static void link_phases(const struct profile *profile, struct place *places, uint32_t *first_root)
-{
-    for (size_t i = 0; i < profile->phases.count; i++)
-        places[i].first_child = PROFILE_NONE;
-    for (uint32_t i = (uint32_t)profile->phases.count; i-- > 0;) {
-        uint32_t parent = profile->phases.items[i].parent;
-        uint32_t *first = parent == PROFILE_NONE ? first_root : &places[parent].first_child;
-        places[i].next_sibling = *first;
-        *first = i;
-    }
-}
 
 static bool is_main(const struct profile *profile, uint32_t function)
 {
@@ -30,7 +18,7 @@ static bool is_main(const struct profile *profile, uint32_t function)
 
 /* Opens main and its callers. Where there is no main, it opens the calls that never returned and hold most of
  * their caller's time, which is how a main looks without symbols. Returns when main began. */
-static uint64_t open_phases(const struct profile *profile, struct place *places)
+static uint64_t open_phases(const struct profile *profile, const struct outline *outline, struct place *places)
 {
     const struct profile_phase *phases = profile->phases.items;
     uint64_t main_ticks = TICKS_NEVER;
@@ -49,14 +37,14 @@ static uint64_t open_phases(const struct profile *profile, struct place *places)
         uint32_t parent = phases[i].parent;
         places[i].opened = parent == PROFILE_NONE || places[i].holds_main ||
                            (places[parent].opened && !places[parent].holds_main && !phases[i].finished &&
-                            places[i].first_child != PROFILE_NONE &&
+                            outline->places[i].first_child != PROFILE_NONE &&
                             phases[i].cost.ticks > phases[parent].cost.ticks / 2);
     }
     return main_ticks;
 }
 
 /* Adds a phase's step; returns whether the phases beneath it are wanted. */
-static bool add_step(struct boot *boot, const struct profile *profile, struct place *places, uint32_t index,
+static bool add_step(struct boot *boot, const struct profile *profile, const struct outline *outline, struct place *places, uint32_t index,
                      unsigned levels)
 {
     const struct profile_phase *phase = &profile->phases.items[index];
@@ -72,8 +60,8 @@ static bool add_step(struct boot *boot, const struct profile *profile, struct pl
         step.parent = places[phase->parent].step;
         step.depth = boot->items[step.parent].depth + 1;
     }
-    for (uint32_t child = places[index].first_child; step.own_code && child != PROFILE_NONE;
-         child = places[child].next_sibling) {
+    for (uint32_t child = outline->places[index].first_child; step.own_code && child != PROFILE_NONE;
+         child = outline->places[child].next_sibling) {
         const struct profile_phase *call = &profile->phases.items[child];
         costs_take(&step.cost, call->cost);
         step.idle.wait_ticks = less_or_zero(step.idle.wait_ticks, call->idle.wait_ticks);
@@ -88,19 +76,11 @@ static bool add_step(struct boot *boot, const struct profile *profile, struct pl
 struct boot boot_steps(const struct profile *profile, unsigned levels)
 {
     struct place *places = alloc_zeroed(profile->phases.count, sizeof *places);
-    uint32_t at = PROFILE_NONE;
-    link_phases(profile, places, &at);
-    struct boot boot = {.main_ticks = open_phases(profile, places)};
-    while (at != PROFILE_NONE) {
-        if (add_step(&boot, profile, places, at, levels) && places[at].first_child != PROFILE_NONE) {
-            at = places[at].first_child;
-            continue;
-        }
-        while (at != PROFILE_NONE && places[at].next_sibling == PROFILE_NONE)
-            at = profile->phases.items[at].parent;
-        if (at != PROFILE_NONE)
-            at = places[at].next_sibling;
-    }
+    struct outline outline = OUTLINE_OF(profile->phases);
+    struct boot boot = {.main_ticks = open_phases(profile, &outline, places)};
+    for (uint32_t at = outline.first_root; at != PROFILE_NONE;)
+        at = outline_next(&outline, at, add_step(&boot, profile, &outline, places, at, levels));
+    free(outline.places);
     free(places);
     return boot;
 }

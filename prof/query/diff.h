@@ -1,7 +1,6 @@
 /* Two runs side by side, matched by name rather than address. */
 #pragma once
 
-#include "prof/query/answer/answer.h"
 #include "prof/query/view.h"
 
 /* A function that ran in either run. An index is PROFILE_NONE where that image lacks the function. */
@@ -24,6 +23,8 @@ struct diff {
     ARRAY(struct diff_function) functions;
     ARRAY(struct diff_node) nodes; /* empty until diff_merge_trees */
 };
+
+struct answer;
 
 /* The views must outlive the result. */
 struct diff *diff_open(const struct view *before, const struct view *after);

@@ -94,7 +94,7 @@ static void put_finding(struct table *table, const struct profile *profile, cons
 bool query_findings(const struct view *view, struct answer *answer, struct error *error)
 {
     (void)error;
-    describe_view(view, answer, false);
+    describe_view(view, answer, FROM_TOTALS);
     struct findings findings = findings_collect(view);
     struct table *table = answer_table(answer, "findings", "Findings, most important first; times are estimates");
     table->layout = LAYOUT_CARDS;

@@ -1,5 +1,6 @@
 #include "prof/query/costs.h"
 #include "prof/query/groups.h"
+#include "prof/query/outline.h"
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 
@@ -14,7 +15,7 @@ static struct ranked rank_tallies(struct table *table, const struct tally *talli
         uint64_t self = tallies[i].self.by[metric];
         uint64_t inclusive = tallies[i].inclusive.by[metric];
         uint64_t weights[] = {self, inclusive, tallies[i].calls};
-        if (tallies[i].calls || costs_any(tallies[i].inclusive) || costs_any(tallies[i].self))
+        if (tally_ran(&tallies[i]))
             ranked_add(&ranked, i, weights[ranking], ranking == RANK_SELF ? inclusive : self);
     }
     ranked_sort(&ranked);
@@ -83,12 +84,19 @@ static struct tally *tally_inlines(const struct profile *profile)
         costs_add(&tallies[first + instruction->inlined].self, instruction->cost);
         costs_take(&tallies[instruction->function].self, instruction->cost);
     }
-    for (size_t i = profile->inlines.count; i-- > 0;) {
-        struct tally *tally = &tallies[first + i];
+    struct outline outline = OUTLINE_OF(profile->inlines);
+    ARRAY(uint32_t) order = {0};
+    for (uint32_t at = outline.first_root; at != PROFILE_NONE; at = outline_next(&outline, at, true))
+        *ARRAY_PUSH(order) = at;
+    while (order.count) {
+        uint32_t at = order.items[--order.count];
+        struct tally *tally = &tallies[first + at];
         costs_add(&tally->inclusive, tally->self);
-        if (profile->inlines.items[i].parent != PROFILE_NONE)
-            costs_add(&tallies[first + profile->inlines.items[i].parent].inclusive, tally->inclusive);
+        if (outline.places[at].parent != PROFILE_NONE)
+            costs_add(&tallies[first + outline.places[at].parent].inclusive, tally->inclusive);
     }
+    free(order.items);
+    free(outline.places);
     return tallies;
 }
 
@@ -167,7 +175,7 @@ bool query_hotspots(const struct view *view, struct answer *answer, struct error
     if (view->interval && view->request->ranking == RANK_CALLS)
         return error_set(error, "calls are counted for the whole run, so an interval cannot be sorted by them");
 
-    describe_view(view, answer, view->interval);
+    describe_view(view, answer, FROM_VIEW);
     struct table *table =
         answer_table(answer, tables[grouping].key, title_with_metric(answer, tables[grouping].title, view->metric));
     size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);

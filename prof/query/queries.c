@@ -2,12 +2,13 @@
 
 enum { LONGEST_CHAIN = 12 };
 
-void describe_view(const struct view *view, struct answer *answer, bool from_samples)
+void describe_view(const struct view *view, struct answer *answer, enum origin origin)
 {
+    bool from_samples = origin == FROM_SAMPLES || (origin == FROM_VIEW && view->interval);
     const struct profile_run *run = &view->profile->run;
     struct table *facts = answer_facts(answer, NULL);
     table_put(facts, "metric", NULL, value_text(metric_name(view->metric)));
-    table_put(facts, "from_samples", NULL, value_flag(from_samples));
+    table_put(facts, "from_samples", NULL, value_flag(from_samples || origin == FROM_SERIES));
     if (from_samples && run->samples_exact)
         answer_note(answer, "Costs in an interval come from samples. This run has one for every change of "
                             "stack, so only those cut by the interval's ends are shared out by time.");

@@ -13,8 +13,15 @@ query query_findings, query_check;
 
 /* Parts that several answers share. */
 
+enum origin {
+    FROM_TOTALS,
+    FROM_VIEW, /* samples for an interval, else totals */
+    FROM_SAMPLES,
+    FROM_SERIES
+};
+
 /* Says what the figures measure and how far to trust them; every answer starts with this. */
-void describe_view(const struct view *view, struct answer *answer, bool from_samples);
+void describe_view(const struct view *view, struct answer *answer, enum origin origin);
 /* "TITLE, by instructions", and the like. */
 const char *title_with_metric(struct answer *answer, const char *title, enum metric metric);
 /* min, mean, p99 and max. */

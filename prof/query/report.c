@@ -45,7 +45,7 @@ static bool has_threads(const struct profile *profile)
 void report_print(FILE *out, const struct view *view, bool color)
 {
     struct answer answer = {0};
-    describe_view(view, &answer, false);
+    describe_view(view, &answer, FROM_TOTALS);
     add_totals(view, &answer);
     add_function_ranking(view, answer_table(&answer, NULL, "Hottest functions, by their own instructions"),
                          RANK_SELF, METRIC_INSTRUCTIONS, FUNCTION_ROWS);

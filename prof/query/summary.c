@@ -38,7 +38,7 @@ bool query_summary(const struct view *view, struct answer *answer, struct error 
     static const char *const keys[] = {"top_instructions", "top_cycles", "top_time"};
     size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
     (void)error;
-    describe_view(view, answer, view->interval);
+    describe_view(view, answer, FROM_VIEW);
     add_totals(view, answer);
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const char *title = title_with_metric(answer, "Hottest functions", metric);

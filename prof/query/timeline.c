@@ -90,7 +90,7 @@ static void add_events(const struct view *view, struct answer *answer, size_t ro
 bool query_timeline(const struct view *view, struct answer *answer, struct error *error)
 {
     (void)error;
-    describe_view(view, answer, false);
+    describe_view(view, answer, FROM_TOTALS);
     size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
     add_timeline(view, answer, (unsigned)optional_or(view->request->depth, 1), rows);
     add_events(view, answer, rows);

@@ -165,7 +165,7 @@ static void add_priorities(const struct view *view, struct answer *answer)
 bool query_tracks(const struct view *view, struct answer *answer, struct error *error)
 {
     (void)error;
-    describe_view(view, answer, view->interval);
+    describe_view(view, answer, FROM_VIEW);
     size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
     add_tracks(view, answer, true, rows);
     add_interrupts(view, answer, rows);

@@ -22,6 +22,11 @@ const char *node_name(const struct profile *profile, uint32_t node)
                                          : function_name(profile, row->function);
 }
 
+bool tally_ran(const struct tally *tally)
+{
+    return tally->calls || costs_any(tally->inclusive) || costs_any(tally->self);
+}
+
 /* Cutting at both ends and subtracting makes neighbouring parts add up to the whole. */
 static uint64_t slice(uint64_t amount, uint64_t from, uint64_t to, uint64_t length)
 {
@@ -144,6 +149,7 @@ static bool select_tracks(struct view *view, struct error *error)
     }
     if (only != PROFILE_NONE && !view->has_track[only])
         return error_set(error, "that track ran on core %u", profile->tracks.items[only].core);
+    view->core = only == PROFILE_NONE ? (uint32_t)optional_or(request->core, 0) : profile->tracks.items[only].core;
     return true;
 }
 
@@ -215,18 +221,13 @@ static void total_whole_run(struct view *view)
 static void total_selection(struct view *view)
 {
     const struct profile *profile = view->profile;
-    uint32_t first_core = UINT32_MAX;
-    for (size_t i = 0; i < profile->tracks.count; i++) {
-        if (view->has_track[i] && profile->tracks.items[i].core < first_core)
-            first_core = profile->tracks.items[i].core;
-    }
     view->total = (union cost){{view->whole.instructions, view->whole.cycles, 0}};
     for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct profile_node *row = &profile->nodes.items[i];
         const struct view_node *node = &view->nodes[i];
         if (row->function != PROFILE_NONE)
             tally_self(&view->functions[row->function], node->calls, node->self, node->self_idle);
-        if (profile->tracks.items[row->track].core == first_core) {
+        if (profile->tracks.items[row->track].core == view->core) {
             view->total.ticks += node->self.ticks;
             idles_add(&view->idle, node->self_idle);
         }

@@ -20,6 +20,8 @@ struct tally {
     struct idle self_idle;
 };
 
+bool tally_ran(const struct tally *tally);
+
 struct view {
     const struct profile *profile;
     const struct request *request;
@@ -31,6 +33,7 @@ struct view {
     struct view_node *nodes; /* by node */
     uint32_t first_root;
     struct tally *functions; /* by function */
+    uint32_t core;           /* the first that is selected, whose time and idleness the totals give */
     union cost total;
     struct idle idle;
     union cost whole; /* what shares are taken of: unlike the total's, its time adds up the cores' */

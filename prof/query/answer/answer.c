@@ -83,7 +83,7 @@ void table_row(struct table *table)
 void table_put(struct table *table, const char *key, const char *heading, struct value value)
 {
     if (table->rows == 1)
-        *ARRAY_PUSH(table->columns) = (struct column){key, heading};
+        *ARRAY_PUSH(table->columns) = (struct column_names){key, heading};
     *ARRAY_PUSH(table->values) = value;
 }
 

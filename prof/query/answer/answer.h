@@ -13,7 +13,7 @@ enum layout {
 };
 
 /* What has no key is left out of JSON; what has no heading or title is left out of the other forms. */
-struct column {
+struct column_names {
     const char *key, *heading;
 };
 
@@ -22,7 +22,7 @@ struct table {
     const char *key, *title;
     enum layout layout;
     const char *if_empty; /* said in place of a table with no rows */
-    ARRAY(struct column) columns;
+    ARRAY(struct column_names) columns;
     ARRAY(struct value) values;
     size_t rows;
     size_t left_out; /* rows beyond the number asked for */

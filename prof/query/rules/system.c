@@ -181,23 +181,13 @@ static bool interrupts_ran(const struct profile *profile)
     return false;
 }
 
-static bool masked_there_before(const struct profile *profile, size_t index)
-{
-    for (size_t i = 0; i < index; i++) {
-        const struct profile_masked_span *spans = profile->masked_spans.items;
-        if (spans[i].address == spans[index].address && spans[i].node == spans[index].node)
-            return true;
-    }
-    return false;
-}
-
 void rule_long_masked(struct inspection *inspection)
 {
     const struct profile *profile = inspection->profile;
     size_t count = interrupts_ran(profile) ? profile->masked_spans.count : 0;
     for (size_t i = 0; i < count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
-        if (span->ticks < LONG_HOLD_UP || span->node == PROFILE_NONE || masked_there_before(profile, i))
+        if (span->ticks < LONG_HOLD_UP || span->node == PROFILE_NONE)
             continue;
         const struct profile_node *node = &profile->nodes.items[span->node];
         if (!inspection->view->has_track[node->track])

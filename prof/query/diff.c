@@ -1,0 +1,262 @@
+#include "prof/query/diff.h"
+
+#include "prof/query/boot.h"
+#include "prof/query/queries.h"
+#include "prof/query/ranked.h"
+#include "prof/query/stack_use.h"
+
+#include <string.h>
+
+enum { DEFAULT_ROWS = 20, OLD = 0, NEW = 1 };
+
+/* One figure of something that is known by its name. Figures with the same name add up. */
+struct figure {
+    const char *name;
+    uint64_t amounts[2];
+    bool present[2];
+    size_t order;
+};
+
+struct figures {
+    struct figure *items;
+    size_t count, capacity;
+};
+
+typedef void figure_source(struct figures *figures, int side, const struct view *view, struct answer *answer);
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static struct value percent_change(uint64_t before, uint64_t after)
+{
+    struct value value = value_share(distance(before, after), before);
+    value.real = after < before ? -value.real : value.real;
+    value.change = true;
+    return value;
+}
+
+static const char *status_of(bool in_old, bool in_new, bool changed)
+{
+    if (in_old != in_new)
+        return in_new ? "appeared" : "gone";
+    return changed ? "changed" : "same";
+}
+
+static void put_change(struct table *table, enum value_unit unit, uint64_t before, uint64_t after)
+{
+    table_row(table);
+    table_put(table, "old", "Old", value_of(unit, before));
+    table_put(table, "new", "New", value_of(unit, after));
+    table_put(table, "change", "Change", value_change(unit, before, after));
+    table_put(table, "change_percent", "%", percent_change(before, after));
+}
+
+static void put_name(struct table *table, const char *name, bool in_old, bool in_new, bool changed)
+{
+    const char *status = status_of(in_old, in_new, changed);
+    table_put(table, "status", NULL, value_text(status));
+    table_put(table, NULL, "Status", value_text(in_old == in_new ? "" : status));
+    table_put(table, "name", "Name", value_text(name));
+}
+
+static void add_totals(const struct diff *diff, struct answer *answer)
+{
+    const struct view *old = diff->before;
+    const struct view *new = diff->after;
+    const struct {
+        const char *name, *shown;
+        enum value_unit unit;
+        uint64_t before, after;
+    } totals[] = {
+        {"instructions", "instructions", UNIT_COUNT, old->total.instructions, new->total.instructions},
+        {"cycles", "cycles (est.)", UNIT_CYCLES, old->total.cycles, new->total.cycles},
+        {"time_ns", "time (est.)", UNIT_TIME, old->total.ticks, new->total.ticks},
+        {"work_ns", "working (est.)", UNIT_TIME, work_ticks(old->total, old->idle), work_ticks(new->total, new->idle)},
+        {"wait_ns", "waiting (est.)", UNIT_TIME, old->idle.wait_ticks, new->idle.wait_ticks},
+        {"sleep_ns", "asleep (est.)", UNIT_TIME, old->idle.sleep_ticks, new->idle.sleep_ticks}};
+    struct table *table = answer_table(answer, "totals", "Totals");
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        put_change(table, totals[i].unit, totals[i].before, totals[i].after);
+        table_put(table, "name", NULL, value_text(totals[i].name));
+        table_put(table, NULL, "Total", value_text(totals[i].shown));
+    }
+}
+
+static uint64_t ranked_figure(const struct tally *tally, enum ranking ranking, enum metric metric)
+{
+    if (ranking == RANK_CALLS)
+        return tally->calls;
+    return ranking == RANK_SELF ? tally->self.by[metric] : tally->inclusive.by[metric];
+}
+
+static void add_functions(const struct diff *diff, struct answer *answer, size_t rows)
+{
+    static const char *const titles[] = {"Functions' own cost", "Functions' inclusive cost"};
+    enum metric metric = diff->after->metric;
+    enum ranking ranking = diff->after->request->ranking;
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < diff->functions.count; i++) {
+        const struct diff_function *row = &diff->functions.items[i];
+        uint64_t moved = distance(ranked_figure(&row->before, ranking, metric), ranked_figure(&row->after, ranking, metric));
+        if (moved || tally_ran(&row->before) != tally_ran(&row->after))
+            ranked_add(&ranked, i, moved, 0);
+    }
+    ranked_sort(&ranked);
+    struct table *table = answer_table(
+        answer, "functions", ranking == RANK_CALLS ? "Calls" : title_with_metric(answer, titles[ranking], metric));
+    table->if_empty = "None changed.";
+    table->left_out = less_or_zero(ranked.count, rows);
+    bool counted = !diff->after->interval;
+    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+        const struct diff_function *row = &diff->functions.items[ranked.items[i].index];
+        put_change(table, ranking == RANK_CALLS ? UNIT_COUNT : metric_unit(metric),
+                   ranked_figure(&row->before, ranking, metric), ranked_figure(&row->after, ranking, metric));
+        table_put(table, "old_self", NULL, value_metric(metric, row->before.self.by[metric]));
+        table_put(table, "new_self", NULL, value_metric(metric, row->after.self.by[metric]));
+        table_put(table, "old_inclusive", NULL, value_metric(metric, row->before.inclusive.by[metric]));
+        table_put(table, "new_inclusive", NULL, value_metric(metric, row->after.inclusive.by[metric]));
+        table_put(table, "old_calls", "Old calls", value_if(counted, value_count(row->before.calls)));
+        table_put(table, "new_calls", "New calls", value_if(counted, value_count(row->after.calls)));
+        put_name(table, row->name, tally_ran(&row->before), tally_ran(&row->after), true);
+    }
+    free(ranked.items);
+}
+
+static void add_figure(struct figures *figures, int side, const char *name, uint64_t amount)
+{
+    struct figure figure = {.name = name, .order = figures->count};
+    figure.amounts[side] = amount;
+    figure.present[side] = true;
+    *ARRAY_PUSH(*figures) = figure;
+}
+
+static void phase_figures(struct figures *figures, int side, const struct view *view, struct answer *answer)
+{
+    struct boot boot = boot_steps(view->profile, (unsigned)optional_or(view->request->depth, 1));
+    size_t first = figures->count;
+    for (size_t i = 0; i < boot.count; i++) {
+        const struct boot_step *step = &boot.items[i];
+        char *name = boot_step_name(view->profile, step);
+        const char *outer = step->parent == PROFILE_NONE ? "" : figures->items[first + step->parent].name;
+        add_figure(figures, side, answer_text(answer, "%.1000s%s%s", outer, *outer ? " > " : "", name), step->cost.ticks);
+        free(name);
+    }
+    free(boot.items);
+}
+
+static void region_figures(struct figures *figures, int side, const struct view *view, struct answer *answer)
+{
+    (void)answer;
+    for (size_t i = 0; i < view->profile->regions.count; i++) {
+        const struct profile_region *region = &view->profile->regions.items[i];
+        add_figure(figures, side, region->name, region->per_span[view->metric].sum);
+    }
+}
+
+static void stack_figures(struct figures *figures, int side, const struct view *view, struct answer *answer)
+{
+    (void)answer;
+    for (size_t i = 0; i < view->profile->tracks.count; i++) {
+        const struct profile_track *track = &view->profile->tracks.items[i];
+        if (view->has_track[i])
+            add_figure(figures, side, track->name, stack_use_of(track).used);
+    }
+}
+
+static void heap_figures(struct figures *figures, int side, const struct view *view, struct answer *answer)
+{
+    (void)answer;
+    for (size_t i = 0; i < view->profile->heaps.count; i++)
+        add_figure(figures, side, view->profile->heaps.items[i].name, view->profile->heaps.items[i].peak_bytes);
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct figure *a = left;
+    const struct figure *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
+}
+
+static void add_named(const struct diff *diff, struct table *table, figure_source *source, enum value_unit unit,
+                      size_t rows)
+{
+    struct figures figures = {0};
+    source(&figures, NEW, diff->after, table->answer);
+    source(&figures, OLD, diff->before, table->answer);
+    if (figures.count)
+        qsort(figures.items, figures.count, sizeof *figures.items, by_name);
+    struct ranked ranked = {0};
+    for (size_t first = 0, next = 0; first < figures.count; first = next) {
+        struct figure *figure = &figures.items[first];
+        for (next = first + 1; next < figures.count && !strcmp(figures.items[next].name, figure->name); next++) {
+            for (int side = OLD; side <= NEW; side++) {
+                figure->amounts[side] += figures.items[next].amounts[side];
+                figure->present[side] |= figures.items[next].present[side];
+            }
+        }
+        ranked_add(&ranked, first, distance(figure->amounts[OLD], figure->amounts[NEW]), SIZE_MAX - figure->order);
+    }
+    ranked_sort(&ranked);
+    table->left_out = less_or_zero(ranked.count, rows);
+    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+        const struct figure *figure = &figures.items[ranked.items[i].index];
+        put_change(table, unit, figure->amounts[OLD], figure->amounts[NEW]);
+        put_name(table, figure->name, figure->present[OLD], figure->present[NEW], ranked.items[i].weight);
+    }
+    free(ranked.items);
+    free(figures.items);
+}
+
+static void add_verdict(const struct diff *diff, struct answer *answer)
+{
+    enum metric metric = diff->after->metric;
+    struct optional limit = diff->after->request->fail_above_millionths;
+    uint64_t before = diff->before->total.by[metric];
+    uint64_t after = diff->after->total.by[metric];
+    answer->failed = limit.given && (unsigned __int128)less_or_zero(after, before) * 100 * MILLIONTHS_PER_PERCENT >
+                                        (unsigned __int128)before * limit.value;
+    struct value change = percent_change(before, after);
+    const char *verdict = answer_text(
+        answer, "%s: total %s%s changed by %s (%s), and the limit is +%g%%", answer->failed ? "FAILED" : "passed",
+        metric == METRIC_INSTRUCTIONS ? "" : "estimated ", metric_name(metric),
+        value_words(value_change(metric_unit(metric), before, after)).text,
+        change.absent ? "from nothing" : answer_text(answer, "%+.3f%%", change.real),
+        (double)limit.value / MILLIONTHS_PER_PERCENT);
+    struct table *facts = answer_facts(answer, limit.given ? "" : NULL);
+    table_put(facts, "passed", NULL, value_flag(!answer->failed));
+    table_put(facts, "change_percent", NULL, change);
+    table_put(facts, NULL, "Comparison", value_text(verdict));
+}
+
+static void add_cautions(const struct profile_run *old, const struct profile_run *new, struct answer *answer)
+{
+    if (strcmp(old->device, new->device) != 0)
+        answer_note(answer, "The runs were on different devices: %s, then %s.", old->device, new->device);
+    if (old->exit_status != new->exit_status)
+        answer_note(answer, "The runs ended differently, so they may not have done the same work. Old: %s. New: %s.",
+                    old->stop_reason, new->stop_reason);
+    if (strcmp(old->tool_version, new->tool_version) != 0)
+        answer_note(answer, "ra8emu %s made the old profile and %s the new, so estimates may differ for that reason.",
+                    old->tool_version, new->tool_version);
+}
+
+void diff_answer(const struct diff *diff, struct answer *answer)
+{
+    const struct view *view = diff->after;
+    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    describe_view(view, answer, FROM_VIEW);
+    add_verdict(diff, answer);
+    add_totals(diff, answer);
+    add_functions(diff, answer, rows);
+    add_named(diff, answer_table(answer, "phases", "Boot phases, by estimated time"), phase_figures, UNIT_TIME, rows);
+    add_named(diff, answer_table(answer, "regions", title_with_metric(answer, "Regions", view->metric)), region_figures,
+              metric_unit(view->metric), rows);
+    add_named(diff, answer_table(answer, "stacks", "Stack used"), stack_figures, UNIT_BYTES, rows);
+    add_named(diff, answer_table(answer, "heaps", "Heap at its peak"), heap_figures, UNIT_BYTES, rows);
+    if (view->filtered)
+        answer_note(answer, "Phases, regions, stacks and heaps are those of the whole run.");
+    add_cautions(&diff->before->profile->run, &view->profile->run, answer);
+}

@@ -1,0 +1,119 @@
+#include "prof/query/queries.h"
+#include "prof/query/ranked.h"
+#include "prof/query/series.h"
+#include "prof/query/stack_use.h"
+
+enum { DEFAULT_ROWS = 30 };
+
+static void add_stacks(const struct view *view, struct answer *answer)
+{
+    const struct profile *profile = view->profile;
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < profile->tracks.count; i++) {
+        struct stack_use use = stack_use_of(&profile->tracks.items[i]);
+        if (view->has_track[i])
+            ranked_add(&ranked, i, prorate(use.used, 1000, use.size), use.used);
+    }
+    ranked_sort(&ranked);
+    struct table *table = answer_table(answer, "stacks", "Stacks, fullest first");
+    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
+    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+        const struct profile_track *track = &profile->tracks.items[ranked.items[i].index];
+        struct stack_use use = stack_use_of(track);
+        table_row(table);
+        table_put(table, "used", "Used", value_bytes(use.used));
+        table_put(table, "size", "Size", value_if(use.size, value_bytes(use.size)));
+        table_put(table, "margin", "Margin", value_if(use.size, value_signed(UNIT_BYTES, use.margin)));
+        table_put(table, "percent", "%", value_share(use.used, use.size));
+        table_put(table, "lowest_address", NULL, value_of(UNIT_ADDRESS, track->stack_lowest));
+        table_put(table, "name", "Track", value_text(track->name));
+        table_put(table, "chain", "Deepest in", value_text(call_chain(answer, profile, track->stack_node)));
+    }
+    free(ranked.items);
+}
+
+static void add_heaps(const struct profile *profile, struct answer *answer)
+{
+    struct table *table = answer_table(answer, "heaps", "Heaps");
+    table->if_empty = "No allocator was called.";
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        const struct profile_heap *heap = &profile->heaps.items[i];
+        table_row(table);
+        table_put(table, "allocations", "Allocations", value_count(heap->allocations));
+        table_put(table, "frees", "Frees", value_count(heap->frees));
+        table_put(table, "failures", "Failures", value_count(heap->failures));
+        table_put(table, "bytes", "Allocated", value_bytes(heap->bytes));
+        table_put(table, "peak_bytes", "Peak", value_bytes(heap->peak_bytes));
+        table_put(table, "peak_at_ns", "Peak at", value_time(heap->peak_at));
+        table_put(table, "live_bytes", "Still live", value_bytes(heap->live_bytes));
+        table_put(table, "live_blocks", "Blocks", value_count(heap->live_blocks));
+        table_put(table, "name", "Heap", value_text(heap->name));
+    }
+}
+
+static void add_sites(const struct view *view, struct answer *answer)
+{
+    const struct profile *profile = view->profile;
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < profile->heap_sites.count; i++)
+        ranked_add(&ranked, i, profile->heap_sites.items[i].peak_bytes, profile->heap_sites.items[i].bytes);
+    ranked_sort(&ranked);
+    struct table *table = answer_table(answer, "sites", "Allocations by call site, highest peak first");
+    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
+    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+        const struct profile_heap_site *site = &profile->heap_sites.items[ranked.items[i].index];
+        table_row(table);
+        table_put(table, "allocations", "Allocations", value_count(site->allocations));
+        table_put(table, "frees", "Frees", value_count(site->frees));
+        table_put(table, "bytes", "Allocated", value_bytes(site->bytes));
+        table_put(table, "peak_bytes", "Peak", value_bytes(site->peak_bytes));
+        table_put(table, "live_bytes", "Still live", value_bytes(site->live_bytes));
+        table_put(table, "live_blocks", "Blocks", value_count(site->live_blocks));
+        table_put(table, "heap", profile->heaps.count > 1 ? "Heap" : NULL, value_text(profile->heaps.items[site->heap].name));
+        table_put(table, "address", NULL, value_of(UNIT_ADDRESS, site->address));
+        table_put(table, "function", "Function", value_text(function_name(profile, site->function)));
+        table_put_source(table, profile, site->file, site->line);
+    }
+    free(ranked.items);
+}
+
+static void put_peaks(struct table *table, const struct view *view, struct series series, const char *kind, const char *name)
+{
+    size_t buckets = series.count ? optional_or(view->request->buckets, 1) : 0;
+    for (size_t i = 0; i < buckets; i++) {
+        struct span span = view_bucket(view, i, buckets);
+        table_row(table);
+        table_put(table, "start_ns", "From", value_time(span.start_ticks));
+        table_put(table, "time_ns", "For", value_time(span.ticks));
+        table_put(table, "peak_bytes", "Peak", value_signed(UNIT_BYTES, series_peak(series, span)));
+        table_put(table, "kind", "Kind", value_text(kind));
+        table_put(table, "name", "Name", value_text(name));
+    }
+}
+
+static void add_over_time(const struct view *view, struct answer *answer)
+{
+    const struct profile *profile = view->profile;
+    struct table *table = answer_table(answer, "over_time", "Over estimated time");
+    for (uint32_t i = 0; i < profile->tracks.count; i++) {
+        if (view->has_track[i])
+            put_peaks(table, view, series_of(profile, SERIES_STACK, i), "stack", profile->tracks.items[i].name);
+    }
+    for (uint32_t i = 0; i < profile->heaps.count; i++)
+        put_peaks(table, view, series_of(profile, SERIES_HEAP, i), "heap", profile->heaps.items[i].name);
+    answer_note(answer, "Use over time comes from samples that each keep the peak of a stretch, so a peak may show "
+                        "slightly early or late. The other tables are exact, and for the whole run.");
+}
+
+bool query_memory(const struct view *view, struct answer *answer, struct error *error)
+{
+    (void)error;
+    bool over_time = view->interval || view->request->buckets.given;
+    describe_view(view, answer, over_time ? FROM_SERIES : FROM_TOTALS);
+    add_stacks(view, answer);
+    add_heaps(view->profile, answer);
+    add_sites(view, answer);
+    if (over_time)
+        add_over_time(view, answer);
+    return true;
+}

@@ -1,0 +1,35 @@
+#include "prof/query/outline.h"
+#include "prof/query/queries.h"
+
+static void put_region(struct table *table, const struct view *view, const struct profile_region *region, uint32_t depth)
+{
+    const struct profile *profile = view->profile;
+    const struct spread *spread = &region->per_span[view->metric];
+    const struct profile_region *parent = region->parent == PROFILE_NONE ? NULL : &profile->regions.items[region->parent];
+    table_row(table);
+    table_put(table, "count", "Count", value_count(spread->count));
+    table_put(table, "total", "Total", value_metric(view->metric, spread->sum));
+    table_put(table, "parent_percent", "% of enclosing",
+              value_share(spread->sum, parent ? parent->per_span[view->metric].sum : view->total.by[view->metric]));
+    table_put_spread(table, metric_unit(view->metric), spread);
+    table_put(table, "max_at_ns", NULL, value_if(spread->count, value_time(spread->max_at)));
+    table_put(table, "time_ns", view->metric == METRIC_TIME ? NULL : "Time", value_time(region->per_span[METRIC_TIME].sum));
+    table_put(table, "depth", NULL, value_count(depth));
+    table_put(table, "parent", NULL, value_if(parent, value_text(parent ? parent->name : "")));
+    table_put(table, "name", "Region", value_indented(region->name, depth));
+    table_put_source(table, profile, region->file, region->line);
+}
+
+bool query_regions(const struct view *view, struct answer *answer, struct error *error)
+{
+    const struct profile_region *regions = view->profile->regions.items;
+    (void)error;
+    describe_view(view, answer, FROM_TOTALS);
+    struct table *table = answer_table(answer, "regions", title_with_metric(answer, "Regions", view->metric));
+    table->if_empty = "None were marked. Run ra8emu with --region NAME=FROM..TO, or use ra8prof_region.h.";
+    struct outline outline = OUTLINE_OF(view->profile->regions);
+    for (uint32_t at = outline.first_root; at != PROFILE_NONE; at = outline_next(&outline, at, true))
+        put_region(table, view, &regions[at], outline.places[at].depth);
+    free(outline.places);
+    return true;
+}

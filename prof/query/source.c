@@ -1,0 +1,250 @@
+/* Annotated source and disassembly. */
+#include "prof/query/code.h"
+#include "prof/query/costs.h"
+#include "prof/query/lookup.h"
+#include "prof/query/queries.h"
+#include "prof/query/ranked.h"
+#include "prof/query/source_files.h"
+
+#include <string.h>
+
+/* Lines with no code are shown where they fill a short gap, or surround a line that was asked for. */
+enum { LONGEST_GAP = 12, CONTEXT = 10, TAB_WIDTH = 4 };
+
+struct lines {
+    struct profile_line *items; /* a file's lines stand together, in order */
+    size_t count, capacity;
+};
+
+/* The lines of `file` from `first` to `last` are shown even where they have no code. */
+struct subject {
+    uint32_t function; /* PROFILE_NONE when a file was named */
+    uint32_t file, first, last;
+    uint32_t marked;
+    uint64_t whole;
+};
+
+static const char *without_tabs(struct answer *answer, const char *text)
+{
+    ARRAY(char) expanded = {0};
+    for (; *text; text++) {
+        do
+            *ARRAY_PUSH(expanded) = *text == '\t' ? ' ' : *text;
+        while (*text == '\t' && expanded.count % TAB_WIDTH);
+    }
+    *ARRAY_PUSH(expanded) = '\0';
+    const char *kept = answer_text(answer, "%s", expanded.items);
+    free(expanded.items);
+    return kept;
+}
+
+static int64_t build_time(const struct profile *profile, uint32_t file, uint32_t function)
+{
+    for (size_t i = 0; function == PROFILE_NONE && i < profile->functions.count; i++) {
+        if (profile->functions.items[i].file == file)
+            function = (uint32_t)i;
+    }
+    uint32_t image = function == PROFILE_NONE ? 0 : profile->functions.items[function].image;
+    return image < profile->images.count ? profile->images.items[image].modified : INT64_MAX;
+}
+
+static struct source_text read_file(const struct view *view, struct answer *answer, uint32_t file, uint32_t function)
+{
+    struct source_text text = {0};
+    bool found = false;
+    char *path = source_locate(view->request, file_path(view->profile, file), &found);
+    if (!found)
+        answer_note(answer, "%s was not found; say where it is with --source-root DIR or --map OLD=NEW.", path);
+    else if (!source_read(path, &text))
+        answer_note(answer, "%s cannot be read, or is larger than %d MiB.", path, SOURCE_MAX_BYTES >> 20);
+    else if (text.modified > build_time(view->profile, file, function))
+        answer_note(answer, "Warning: %s is newer than the image, so its lines may not match the costs.", path);
+    free(path);
+    return text;
+}
+
+static void put_line(struct table *table, const struct view *view, const struct subject *subject,
+                     const struct profile_line *line, bool has_code, const struct source_text *text)
+{
+    uint64_t self = line->cost.by[view->metric];
+    bool has_text = line->line && line->line <= text->lines.count;
+    bool marked = line->file == subject->file && line->line == subject->marked;
+    table_row(table);
+    table_put(table, "self", "Self", value_if(has_code, value_metric(view->metric, self)));
+    table_put(table, "percent", "%", value_if(has_code, value_share(self, subject->whole)));
+    table_put(table, "runs", "Runs", value_if(has_code, value_count(line->runs)));
+    table_put_source(table, view->profile, line->file, line->line);
+    table_put(table, NULL, " ", value_text(marked ? ">" : ""));
+    table_put(table, "text", "Text",
+              value_if(has_text, value_text(has_text ? without_tabs(table->answer, text->lines.items[line->line - 1]) : "")));
+}
+
+/* Shows the lines of one file, which are `count` from `lines` on. */
+static void put_file(struct table *table, const struct view *view, const struct subject *subject, uint32_t file,
+                     const struct profile_line *lines, size_t count)
+{
+    struct source_text text = read_file(view, table->answer, file, subject->function);
+    bool own = file == subject->file && subject->first;
+    uint64_t next = own ? subject->first : UINT32_MAX;
+    for (size_t i = 0; i <= count; i++) {
+        uint64_t stop = i < count ? lines[i].line : own * ((uint64_t)subject->last + 1);
+        bool fills = subject->function == PROFILE_NONE || stop <= next + LONGEST_GAP;
+        for (; fills && next < stop && next <= text.lines.count; next++)
+            put_line(table, view, subject, &(struct profile_line){.file = file, .line = (uint32_t)next}, false, &text);
+        if (i < count)
+            put_line(table, view, subject, &lines[i], true, &text);
+        if (own && stop >= subject->first)
+            next = stop + 1;
+    }
+    source_free(&text);
+}
+
+static void add_lines(const struct view *view, struct answer *answer, const struct subject *subject,
+                      const struct lines *lines)
+{
+    const char *name = subject->function == PROFILE_NONE ? file_path(view->profile, subject->file)
+                                                         : function_name(view->profile, subject->function);
+    struct table *table = answer_table(answer, "lines", title_with_metric(answer, answer_text(answer, "Lines of %s", name), view->metric));
+    table->if_empty = "No source lines are known here. Build with -g, or see the instructions with --asm.";
+    if (!lines->count && subject->function == PROFILE_NONE)
+        put_file(table, view, subject, subject->file, NULL, 0);
+    for (size_t first = 0, end = 0; first < lines->count; first = end) {
+        while (end < lines->count && lines->items[end].file == lines->items[first].file)
+            end++;
+        put_file(table, view, subject, lines->items[first].file, &lines->items[first], end - first);
+    }
+}
+
+static bool belongs(const struct subject *subject, const struct profile_instruction *instruction)
+{
+    if (subject->function != PROFILE_NONE)
+        return instruction->function == subject->function;
+    return instruction->file == subject->file && (!subject->marked || instruction->line == subject->marked);
+}
+
+static void add_instructions(const struct view *view, struct answer *answer, const struct subject *subject)
+{
+    const struct profile *profile = view->profile;
+    struct table *table = answer_table(answer, "instructions", title_with_metric(answer, "Disassembly", view->metric));
+    for (size_t i = 0; i < profile->instructions.count; i++) {
+        const struct profile_instruction *instruction = &profile->instructions.items[i];
+        if (!belongs(subject, instruction))
+            continue;
+        uint64_t self = instruction->cost.by[view->metric];
+        bool inlined = instruction->inlined != PROFILE_NONE;
+        table_row(table);
+        table_put(table, "self", "Self", value_metric(view->metric, self));
+        table_put(table, "percent", "%", value_share(self, subject->whole));
+        table_put(table, "runs", view->metric == METRIC_INSTRUCTIONS ? NULL : "Runs", value_count(instruction->cost.instructions));
+        table_put(table, "address", "Address", value_of(UNIT_ADDRESS, instruction->address));
+        table_put(table, "text", "Instruction", value_text(without_tabs(answer, instruction->text)));
+        table_put_source(table, profile, instruction->file, instruction->line);
+        table_put(table, "function", subject->function == PROFILE_NONE ? "Function" : NULL,
+                  value_text(function_name(profile, instruction->function)));
+        table_put(table, "inlined", "Inlined from",
+                  value_if(inlined, value_text(inlined ? profile->inlines.items[instruction->inlined].name : "")));
+    }
+}
+
+/* Sorts by file, the subject's first, and then by line; rows for one line become one. */
+static struct lines in_order(const struct lines *loose, uint32_t first_file)
+{
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < loose->count; i++) {
+        const struct profile_line *line = &loose->items[i];
+        ranked_add(&ranked, i, line->file == first_file ? UINT64_MAX : line->file, UINT32_MAX - line->line);
+    }
+    ranked_sort(&ranked);
+    struct lines lines = {0};
+    for (size_t i = 0; i < ranked.count; i++) {
+        const struct profile_line *line = &loose->items[ranked.items[i].index];
+        struct profile_line *last = lines.count ? &lines.items[lines.count - 1] : NULL;
+        if (!last || last->file != line->file || last->line != line->line) {
+            *ARRAY_PUSH(lines) = *line;
+        } else {
+            costs_add(&last->cost, line->cost);
+            last->runs = line->runs > last->runs ? line->runs : last->runs;
+        }
+    }
+    free(ranked.items);
+    return lines;
+}
+
+static bool gather_function(const struct view *view, struct subject *subject, struct lines *lines, struct answer *answer,
+                            struct error *error)
+{
+    const struct profile_function *function = &view->profile->functions.items[subject->function];
+    struct code code = code_of(view->profile, subject->function);
+    if (!code.count)
+        return error_set(error, "%s did not run, so the profile holds none of its code", function->name);
+    subject->file = function->file;
+    subject->first = function->line;
+    subject->whole = function->self.by[view->metric];
+    uint64_t unplaced = 0;
+    for (const struct profile_instruction *at = code.items; at < code.items + code.count; at++) {
+        if (belongs(subject, at) && at->file != PROFILE_NONE && at->line)
+            *ARRAY_PUSH(*lines) = (struct profile_line){at->file, at->line, at->cost.instructions, at->cost};
+        else if (belongs(subject, at))
+            unplaced += at->cost.by[view->metric];
+    }
+    if (unplaced && lines->count)
+        answer_note(answer, "%s of its cost is in instructions that belong to no line.",
+                    value_words(value_share(unplaced, subject->whole)).text);
+    return true;
+}
+
+static void gather_file(const struct view *view, struct subject *subject, struct lines *lines)
+{
+    subject->first = subject->marked > CONTEXT ? subject->marked - CONTEXT : 1;
+    subject->last = subject->marked ? subject->marked + CONTEXT : UINT32_MAX;
+    subject->whole = view->whole.by[view->metric];
+    for (size_t i = 0; i < view->profile->lines.count; i++) {
+        const struct profile_line *line = &view->profile->lines.items[i];
+        if (line->file == subject->file && line->line >= subject->first && line->line <= subject->last)
+            *ARRAY_PUSH(*lines) = *line;
+    }
+}
+
+/* A name is a function's if it can be; FILE:LINE never is. */
+static bool find_subject(const struct profile *profile, const char *name, struct subject *subject, struct error *error)
+{
+    const char *colon = strrchr(name, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    if (lookup_function(profile, name, &subject->function, error))
+        return true;
+    if (digits && !colon[1 + digits]) {
+        subject->marked = digits < 10 ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0;
+        if (!subject->marked)
+            return error_set(error, "%s is not a line number", colon + 1);
+        char *file = alloc_printf("%.*s", (int)(colon - name), name);
+        bool found = lookup_file(profile, file, &subject->file, error);
+        free(file);
+        return found;
+    }
+    struct error as_file;
+    if (lookup_file(profile, name, &subject->file, &as_file))
+        return true;
+    if (strpbrk(name, "./\\"))
+        *error = as_file;
+    return false;
+}
+
+bool query_source(const struct view *view, struct answer *answer, struct error *error)
+{
+    struct subject subject = {.function = PROFILE_NONE};
+    struct lines loose = {0};
+    if (!find_subject(view->profile, view->request->name, &subject, error))
+        return false;
+    if (subject.function == PROFILE_NONE)
+        gather_file(view, &subject, &loose);
+    else if (!gather_function(view, &subject, &loose, answer, error))
+        return false;
+    struct lines lines = in_order(&loose, subject.file);
+    describe_view(view, answer, FROM_TOTALS);
+    add_lines(view, answer, &subject, &lines);
+    if (view->request->disassemble)
+        add_instructions(view, answer, &subject);
+    free(loose.items);
+    free(lines.items);
+    return true;
+}

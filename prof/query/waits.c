@@ -1,0 +1,53 @@
+#include "prof/query/costs.h"
+#include "prof/query/queries.h"
+#include "prof/query/ranked.h"
+
+enum { DEFAULT_ROWS = 30 };
+
+static void put_wait(struct table *table, const struct profile *profile, const struct profile_wait *wait)
+{
+    static const char *const kinds[] = {"register", "variable", "delay", "spin", "sleep"};
+    bool polls = wait->kind == WAIT_REGISTER || wait->kind == WAIT_VARIABLE;
+    bool on_track = wait->track != PROFILE_NONE;
+    const char *watched = wait->watched_name;
+    if (polls && !*watched)
+        watched = answer_text(table->answer, "0x%08x", wait->watched);
+    table_row(table);
+    table_put(table, "time_ns", "Time", value_time(wait->cost.ticks));
+    table_put(table, "percent", "%", value_share(wait->cost.ticks, profile->run.total.ticks));
+    table_put(table, "count", "Count", value_count(wait->episodes));
+    table_put(table, "longest_ns", "Longest", value_time(wait->longest_ticks));
+    table_put(table, "instructions", "Instructions", value_count(wait->cost.instructions));
+    table_put(table, "kind", "Kind", value_text(kinds[wait->kind]));
+    table_put(table, "watched", "Waited on", value_if(polls, value_text(watched)));
+    table_put(table, "watched_address", NULL, value_if(polls, value_of(UNIT_ADDRESS, wait->watched)));
+    table_put(table, "address", NULL, value_of(UNIT_ADDRESS, wait->address));
+    table_put(table, "function", "Function", value_text(function_name(profile, wait->function)));
+    table_put_source(table, profile, wait->file, wait->line);
+    table_put(table, "track", profile->tracks.count > 1 ? "Track" : NULL,
+              value_if(on_track, value_text(on_track ? profile->tracks.items[wait->track].name : "")));
+}
+
+bool query_waits(const struct view *view, struct answer *answer, struct error *error)
+{
+    const struct profile *profile = view->profile;
+    (void)error;
+    describe_view(view, answer, FROM_TOTALS);
+    struct table *facts = answer_facts(answer, "");
+    table_put(facts, "wait_ns", "Waiting", value_time(view->idle.wait_ticks));
+    table_put(facts, "sleep_ns", "Asleep", value_time(view->idle.sleep_ticks));
+
+    struct ranked ranked = {0};
+    for (size_t i = 0; i < profile->waits.count; i++) {
+        if (view_has_track(view, profile->waits.items[i].track))
+            ranked_add(&ranked, i, profile->waits.items[i].cost.ticks, 0);
+    }
+    ranked_sort(&ranked);
+    struct table *table = answer_table(answer, "waits", "Waits, by estimated time");
+    table->if_empty = "Nothing waited or slept.";
+    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
+    for (size_t i = 0; i < ranked.count - table->left_out; i++)
+        put_wait(table, profile, &profile->waits.items[ranked.items[i].index]);
+    free(ranked.items);
+    return true;
+}
