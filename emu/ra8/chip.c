@@ -93,6 +93,7 @@ static void reset(void *data)
     chip->second_core_running = false;
     chip->core_modes[0] = chip->core_modes[1] = POWER_RUN;
     memset(&chip->routes, 0, sizeof chip->routes);
+    memset(chip->held, 0, sizeof chip->held);
     registers_reset(chip);
     /* The core's own reset request is the only one that does not announce itself. */
     chip->reset_cause = RESET_SOFTWARE;

@@ -58,6 +58,19 @@ struct register_write {
     uint32_t before;
 };
 
+/* What a write does to another register, where a driver only waits for that. A list ends with no `bits`. */
+struct handshake {
+    enum {
+        FOLLOWS, /* the target's bits are set while any of the source's is */
+        OPPOSES, /* while none is */
+        SETS,    /* a 1 written to any of the source's bits sets the target's */
+        CLEARS,  /* ones written among the source's bits clear the same bits of the target */
+    } kind;
+    uint32_t source, bits, target, target_bits;
+};
+
+#define END_OF_HANDSHAKES {.bits = 0}
+
 enum fidelity {
     FIDELITY_STORAGE, /* registers read back, and nothing more */
     FIDELITY_OPENS,   /* its driver works as with nothing attached */
@@ -69,6 +82,7 @@ struct peripheral_type {
     enum fidelity fidelity;
     uint32_t size;
     const struct register_spec *registers;
+    const struct handshake *handshakes;
     const char *events; /* the names of its events in order, between spaces; "-" is a gap */
     size_t state_size;
     bool keeps_state; /* through a reset */
@@ -181,6 +195,8 @@ static inline bool reads(const struct bus_access *access, uint32_t offset)
 void peripheral_raise(struct peripheral *self, unsigned event);
 /* Raises the event when `level` goes from false to true. */
 void peripheral_signal(struct peripheral *self, unsigned event, bool level);
+/* The same, and the interrupt is requested again if it is cleared while `level` is still true. */
+void peripheral_hold(struct peripheral *self, unsigned event, bool level);
 
 /* For a change that comes from outside the peripheral's registers: advance, make the change, plan. */
 void peripheral_advance(struct peripheral *self);

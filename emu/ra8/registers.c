@@ -24,6 +24,12 @@ void peripheral_signal(struct peripheral *self, unsigned event, bool level)
         peripheral_raise(self, event);
 }
 
+void peripheral_hold(struct peripheral *self, unsigned event, bool level)
+{
+    self->chip->held[self->event + event] = level;
+    peripheral_signal(self, event, level);
+}
+
 void peripheral_advance(struct peripheral *self)
 {
     if (self->type->advance)
@@ -191,6 +197,21 @@ static bool read_register(void *chip, struct bus_access *access)
     return true;
 }
 
+static void shake_hands(struct peripheral *self, const struct register_write *write)
+{
+    for (const struct handshake *rule = self->type->handshakes; rule->bits; rule++) {
+        if ((rule->source & ~3U) != write->offset)
+            continue;
+        uint32_t ones = written(write, rule->source) & rule->bits;
+        bool any_set = get32(self, rule->source) >> rule->source % 4 * 8 & rule->bits;
+        if (rule->kind == CLEARS)
+            put_flags(self, rule->target, ones, false);
+        else if (rule->kind != SETS || ones)
+            put_flags(self, rule->target, rule->target_bits,
+                      rule->kind == SETS || any_set == (rule->kind == FOLLOWS));
+    }
+}
+
 static bool write_register(void *data, struct bus_access *access)
 {
     struct chip *chip = data;
@@ -214,6 +235,8 @@ static bool write_register(void *data, struct bus_access *access)
         word->guessed = false;
         word->forced = word->forced_value = 0;
     }
+    if (self->type->handshakes)
+        shake_hands(self, &write);
     if (self->type->write)
         self->type->write(self, &write);
     peripheral_plan(self);

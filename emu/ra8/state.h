@@ -21,6 +21,7 @@ enum clock {
     CLOCK_ADC,
     CLOCK_GPT,
     CLOCK_LCD,
+    CLOCK_I3C,
     CLOCK_LOCO,
     CLOCK_SUB,
     CLOCK_COUNT
@@ -103,6 +104,7 @@ struct chip {
     bool crystal_known;
     uint64_t hz[CLOCK_COUNT], period[CLOCK_COUNT]; /* 0 for a stopped clock */
     struct routes routes;
+    bool held[EVENT_COUNT]; /* level-sensitive events that are active */
     enum reset_cause reset_cause;
     bool second_core_running;
     enum power_mode core_modes[MACHINE_MAX_CORES];

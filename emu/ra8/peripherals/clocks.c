@@ -92,11 +92,11 @@ static uint64_t divided(uint64_t hz, uint32_t codes, unsigned first_bit)
     return hz / (code < 8 ? 1U << code : 3U << (code - 8));
 }
 
-/* A peripheral clock's selector follows its divider. */
 static uint64_t selected_hz(const struct peripheral *self, uint32_t divider)
 {
     static const uint8_t divisors[16] = {1, 2, 4, 6, 8, 3, 5, 10, 16, 32, 1, 1, 1, 1, 1, 1};
-    return source_hz(self, get8(self, divider + 1) & 15) / divisors[get8(self, divider) & 15];
+    uint32_t selector = divider == I3CCKDIVCR ? I3CCKCR : divider + 1;
+    return source_hz(self, get8(self, selector) & 15) / divisors[get8(self, divider) & 15];
 }
 
 static void work_out(const struct peripheral *self, uint64_t hz[CLOCK_COUNT])
@@ -119,6 +119,7 @@ static void work_out(const struct peripheral *self, uint64_t hz[CLOCK_COUNT])
     hz[CLOCK_ADC] = selected_hz(self, ADCCKDIVCR);
     hz[CLOCK_GPT] = selected_hz(self, GPTCKDIVCR);
     hz[CLOCK_LCD] = selected_hz(self, LCDCKDIVCR);
+    hz[CLOCK_I3C] = selected_hz(self, I3CCKDIVCR);
 }
 
 static void adopt(struct chip *chip, const uint64_t hz[CLOCK_COUNT])

@@ -11,6 +11,8 @@ enum {
     PORT_LINKS = 4
 };
 
+enum { FIRST_ADC_LINK = 8, ADC_LINKS = 4, FIRST_ADC_B_LINK = 19, ADC_B_LINKS = 9 };
+
 enum { ELCON = BIT(7), SEG = BIT(0), WE = BIT(6), WI = BIT(7) };
 
 struct elc {
@@ -58,6 +60,10 @@ static void due(struct peripheral *self)
         for (size_t i = 0; link < GPT_LINKS && i < COUNT_OF(chip->gpt); i++)
             if (chip->gpt[i])
                 gpt_link(chip->gpt[i], link);
+        if (link - FIRST_ADC_LINK < ADC_LINKS && !second_generation(chip))
+            adc_link(chip->adc[(link - FIRST_ADC_LINK) / 2], link % 2);
+        if (link - FIRST_ADC_B_LINK < ADC_B_LINKS && second_generation(chip))
+            adc_b_link(chip->adc[0], link - FIRST_ADC_B_LINK);
         if (link - FIRST_PORT_LINK < PORT_LINKS)
             ports_link(chip, link - FIRST_PORT_LINK + 1);
     }

@@ -124,7 +124,7 @@ static void write_link(struct peripheral *self, unsigned interrupt, uint32_t old
         icu->last_events[interrupt] = event ? (uint16_t)event : icu->last_events[interrupt];
         events_reroute(self->chip);
     }
-    if (pin_control_holds(self->chip, event))
+    if (self->chip->held[event] || pin_control_holds(self->chip, event))
         put_flags(self, link_of(interrupt), IR, true);
     deliver(self, interrupt);
 }

@@ -7,7 +7,10 @@ extern const struct peripheral_type system_type, module_stop_type, security_type
     bus_control_type, flash_cache_type, flash_type, flash_command_type, mram_type, cpu_cache_type,
     cpu_control_type, ipc_type, icu_type, pin_control_type, elc_type, ports_type, pin_functions_type,
     pin_protection_type, sci_type, gpt_type, gpt_clock_type, agt_type, ulpt_type, rtc_type, wdt_type,
-    iwdt_type, crc_type, dmac_type, dtc_type;
+    iwdt_type, crc_type, dmac_type, dtc_type, adc_type, adc_b_type;
+extern const struct peripheral_type spi_type, iic_type, i3c_type, ospi_type, sdhi_type, canfd_type, usb_type,
+    edmac_type, etherc_type, forwarding_type, common_agent_type, ethernet_agent_type, rmac_type,
+    cpu_agent_type, glcdc_type, drw_type, mipi_dsi_type, mipi_phy_type, ssi_type, ceu_type;
 
 enum { EVENT_PIN_IRQ0 = 1 };
 
@@ -66,6 +69,13 @@ void elc_trigger(struct peripheral *elc, unsigned event);
 
 /* gpt.c: one of the ELC's eight links to the timers has fired. */
 void gpt_link(struct peripheral *gpt, unsigned link);
+
+/* adc.c and adc_b.c: a link to the converter, counted from its first, has fired. */
+void adc_link(struct peripheral *adc, unsigned link);
+void adc_b_link(struct peripheral *adc, unsigned link);
+/* An input's voltage as a fraction of the reference, in `bits` bits. */
+uint32_t adc_reading(uint32_t microvolts, unsigned bits);
+enum { TEMPERATURE_SENSOR_MICROVOLTS = 1240000, INTERNAL_REFERENCE_MICROVOLTS = 1180000 };
 
 /* dmac.c and dtc.c */
 void dmac_route(const struct peripheral *dmac, struct routes *routes);

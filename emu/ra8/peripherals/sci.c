@@ -1,6 +1,7 @@
 /* A serial channel. As a UART it runs at its baud rate and leads to the console; in the SPI and I2C modes
  * nothing is attached. The far end sends only when the receiver has room, so input is never lost. */
 #include "emu/ra8/peripherals/peripherals.h"
+#include "emu/ra8/peripherals/shifting.h"
 
 enum {
     RDR = 0x00,
@@ -32,23 +33,12 @@ enum { CONDITION_REQUESTS = 7 << 16, NACK = BIT(0), CONDITION_DONE = BIT(3), DAT
 
 enum mode { MODE_SYNCHRONOUS = 2, MODE_SPI = 3, MODE_I2C = 4 };
 enum { RXI, TXI, TEI, ERI };
-enum { FIFO_DEPTH = 16, IDLE_BITS = 15 };
-
-struct fifo {
-    uint16_t items[FIFO_DEPTH];
-    uint8_t first, count;
-};
-
-/* Something that takes time. It cannot end while the channel has no clock. */
-struct activity {
-    bool busy;
-    uint64_t until;
-};
+enum { FIFO_DEPTH = FIFO_CAPACITY, IDLE_BITS = 15 };
 
 struct sci {
     struct fifo to_send, received;
     struct activity sending, receiving, idling, condition;
-    uint16_t shifting;
+    uint32_t shifting;
     bool wants_txi; /* data was written since the last TXI */
     bool overwrote;
     uint64_t bit_ticks, frame_ticks, clock_period;
@@ -75,29 +65,6 @@ static const struct register_spec registers[] = {
     WORD("FFCLR", FFCLR, .fixed = ALL_BITS),
     END_OF_REGISTERS,
 };
-
-static void push(struct fifo *fifo, uint16_t item)
-{
-    fifo->items[(fifo->first + fifo->count++) % FIFO_DEPTH] = item;
-}
-
-static uint16_t pop(struct fifo *fifo)
-{
-    uint16_t item = fifo->items[fifo->first];
-    fifo->first = (fifo->first + 1) % FIFO_DEPTH;
-    fifo->count--;
-    return item;
-}
-
-static void begin(struct activity *activity, uint64_t time, uint64_t ticks)
-{
-    *activity = (struct activity){true, ticks ? time + ticks : TICKS_NEVER};
-}
-
-static uint64_t end_of(const struct activity *activity)
-{
-    return activity->busy ? activity->until : TICKS_NEVER;
-}
 
 static unsigned mode_of(const struct peripheral *self)
 {
@@ -183,17 +150,17 @@ static void update_status(struct peripheral *self)
     peripheral_signal(self, ERI, get32(self, CSR) & ORER && enabled(self, RIE));
 }
 
-static void receive(struct peripheral *self, uint16_t data, uint64_t time)
+static void receive(struct peripheral *self, uint32_t data, uint64_t time)
 {
     struct sci *sci = self->state;
     if (sci->received.count >= depth(self)) {
         put_flags(self, CSR, ORER, mode_of(self) != MODE_I2C);
         return;
     }
-    push(&sci->received, data);
+    fifo_push(&sci->received, data);
     sci->idling.busy = false;
     if (!has_enough_received(self))
-        begin(&sci->idling, time, IDLE_BITS * sci->bit_ticks);
+        activity_begin(&sci->idling, time, IDLE_BITS * sci->bit_ticks);
     else if (enabled(self, RIE))
         peripheral_raise(self, RXI);
 }
@@ -203,15 +170,15 @@ static void start_receiving(struct peripheral *self, uint64_t time)
     struct sci *sci = self->state;
     if (!sci->receiving.busy && enabled(self, RE) && is_uart(self) && sci->received.count < depth(self) &&
         serial_waiting(self->chip, self->unit))
-        begin(&sci->receiving, time, sci->frame_ticks);
+        activity_begin(&sci->receiving, time, sci->frame_ticks);
 }
 
 static void start_sending(struct peripheral *self, uint64_t time)
 {
     struct sci *sci = self->state;
     if (!sci->sending.busy && sci->to_send.count) {
-        sci->shifting = pop(&sci->to_send);
-        begin(&sci->sending, time, sci->frame_ticks);
+        sci->shifting = fifo_pop(&sci->to_send);
+        activity_begin(&sci->sending, time, sci->frame_ticks);
     }
 }
 
@@ -229,25 +196,25 @@ static void finish_sending(struct peripheral *self, uint64_t time)
 
 static uint64_t next_send_change(const struct sci *sci)
 {
-    return earlier(end_of(&sci->sending), end_of(&sci->condition));
+    return earlier(activity_end(&sci->sending), activity_end(&sci->condition));
 }
 
 static uint64_t next_change(const struct sci *sci)
 {
-    return earlier(next_send_change(sci), earlier(end_of(&sci->receiving), end_of(&sci->idling)));
+    return earlier(next_send_change(sci), earlier(activity_end(&sci->receiving), activity_end(&sci->idling)));
 }
 
 static void advance(struct peripheral *self)
 {
     struct sci *sci = self->state;
     for (uint64_t time; (time = next_change(sci)) <= now(self);) {
-        if (time == end_of(&sci->sending)) {
+        if (time == activity_end(&sci->sending)) {
             finish_sending(self, time);
-        } else if (time == end_of(&sci->receiving)) {
+        } else if (time == activity_end(&sci->receiving)) {
             sci->receiving.busy = false;
             receive(self, serial_take(self->chip, self->unit), time);
             start_receiving(self, time);
-        } else if (time == end_of(&sci->idling)) {
+        } else if (time == activity_end(&sci->idling)) {
             sci->idling.busy = false;
             put_flags(self, FRSR, DATA_READY, sci->received.count);
             if (sci->received.count && enabled(self, RIE))
@@ -269,7 +236,7 @@ static uint64_t plan(struct peripheral *self)
         struct activity *activities[] = {&sci->sending, &sci->receiving, &sci->idling, &sci->condition};
         for (size_t i = 0; i < COUNT_OF(activities); i++)
             if (activities[i]->busy && (!sci->frame_ticks || activities[i]->until == TICKS_NEVER))
-                begin(activities[i], now(self), sci->frame_ticks);
+                activity_begin(activities[i], now(self), sci->frame_ticks);
     }
     start_receiving(self, now(self));
     if (!(get32(self, CCR0) & (RIE | TIE | TEIE)))
@@ -278,14 +245,15 @@ static uint64_t plan(struct peripheral *self)
         get32(self, CCR0) & (TIE | TEIE) || !is_uart(self) || get32(self, CCR1) & LOOPBACK;
     if (sending_is_heard && enabled(self, RIE))
         return next_change(sci);
-    return sending_is_heard ? next_send_change(sci) : earlier(end_of(&sci->receiving), end_of(&sci->idling));
+    return sending_is_heard ? next_send_change(sci)
+                            : earlier(activity_end(&sci->receiving), activity_end(&sci->idling));
 }
 
 static void read(struct peripheral *self, struct bus_access *access)
 {
     struct sci *sci = self->state;
     if (access->offset == RDR && sci->received.count) {
-        put32(self, RDR, pop(&sci->received));
+        put32(self, RDR, fifo_pop(&sci->received));
         access->side_effect = true;
         update_status(self);
     }
@@ -301,7 +269,7 @@ static void write_data(struct peripheral *self, uint16_t data)
     if (is_uart(self) && !(get32(self, CCR1) & LOOPBACK))
         serial_print(self->chip, self->unit, &(uint8_t){(uint8_t)data}, 1);
     if (sci->to_send.count < depth(self)) {
-        push(&sci->to_send, data);
+        fifo_push(&sci->to_send, data);
     } else if (!sci->overwrote) {
         sci->overwrote = true;
         chip_note(self->chip, "uart",
@@ -354,7 +322,7 @@ static void write(struct peripheral *self, const struct register_write *write)
         break;
     case ICR:
         if (write->bits & ~write->before & CONDITION_REQUESTS)
-            begin(&sci->condition, now(self), sci->bit_ticks);
+            activity_begin(&sci->condition, now(self), sci->bit_ticks);
         break;
     case FCR:
         sci->to_send.count = write->bits & TFRST ? 0 : sci->to_send.count;

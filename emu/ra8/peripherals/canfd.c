@@ -1,0 +1,94 @@
+/* A CAN FD channel alone on its bus. Modes change at once. No node acknowledges a frame, so it stays pending
+ * until it is aborted; in the self-test modes it is sent, but not received. */
+#include "emu/ra8/peripherals/peripherals.h"
+
+enum {
+    CTR = 0x04,
+    STS = 0x08,
+    GCTR = 0x18,
+    GSTS = 0x1C,
+    TMC = 0x70,
+    TMSTS = 0x74,
+    TMTCSTS = 0x80,
+    TMTASTS = 0x84,
+    TMIEC = 0x88,
+    GTINTSTS = 0xA4
+};
+
+enum {
+    RESET_MODE = BIT(0),
+    SLEEP_MODE = BIT(2),
+    MODE = 7,
+    COMMUNICATING = BIT(7),
+    SELF_TEST = BIT(24) | BIT(26),
+    ABORT_INTERRUPT = BIT(16)
+};
+enum {
+    BUFFERS = 4,
+    SEND = BIT(0),
+    ABORT = BIT(1),
+    ONE_SHOT = BIT(2),
+    RESULT = 6,
+    ABORTED = 2,
+    SENT = 4,
+    PENDING = BIT(3)
+};
+
+static const struct register_spec registers[] = {
+    WORD("CFDC0CTR", CTR, .reset = RESET_MODE | SLEEP_MODE),
+    WORD("CFDC0STS", STS, .reset = RESET_MODE | SLEEP_MODE, .fixed = ALL_BITS),
+    WORD("CFDC0ERFL", 0x0C, .fixed = ALL_BITS),
+    WORD("CFDGCTR", GCTR, .reset = RESET_MODE | SLEEP_MODE, .fixed = BIT(16)),
+    WORD("CFDGSTS", GSTS, .reset = RESET_MODE | SLEEP_MODE, .fixed = ALL_BITS),
+    WORD("CFDGERFL", 0x20, .fixed = ALL_BITS),
+    WORD("CFDRMND", 0x34, .fixed = ALL_BITS),
+    WORD("CFDRFSTS", 0x44, .count = 2, .reset = 1, .fixed = ALL_BITS),
+    WORD("CFDCFSTS", 0x58, .reset = 1, .fixed = ALL_BITS),
+    WORD("CFDFESTS", 0x60, .reset = 0x103, .fixed = ALL_BITS),
+    BYTE("CFDTMC", TMC, .count = BUFFERS),
+    BYTE("CFDTMSTS", TMSTS, .count = BUFFERS, .fixed = 0xF9, .clear_by_zero = RESULT),
+    WORD("CFDTMTCSTS", TMTCSTS, .fixed = ALL_BITS),
+    WORD("CFDTMTASTS", TMTASTS, .fixed = ALL_BITS),
+    WORD("CFDTMIEC", TMIEC),
+    WORD("CFDTXQSTS", 0x90, .reset = 1, .fixed = ALL_BITS),
+    WORD("CFDTHLSTS", 0x9C, .reset = 1, .fixed = ALL_BITS),
+    WORD("CFDGTINTSTS", GTINTSTS, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
+};
+
+static void update_buffer(struct peripheral *self, unsigned buffer)
+{
+    unsigned request = get8(self, TMC + buffer), status = get8(self, TMSTS + buffer) & RESULT;
+    if (get8(self, STS) & RESET_MODE)
+        request = status = 0;
+    if (request & SEND && (get32(self, CTR) & SELF_TEST) == SELF_TEST)
+        status = SENT;
+    else if (request & SEND)
+        status = request & (ABORT | ONE_SHOT) ? ABORTED : PENDING;
+    put8(self, TMC + buffer, status == PENDING ? request : 0);
+    put8(self, TMSTS + buffer, status);
+    put_flags(self, TMTCSTS, BIT(buffer), status == SENT);
+    put_flags(self, TMTASTS, BIT(buffer), status == ABORTED);
+}
+
+static void write(struct peripheral *self, const struct register_write *write)
+{
+    (void)write;
+    unsigned global = get8(self, GCTR) & MODE, channel = get8(self, CTR) & MODE;
+    put8(self, GSTS, global);
+    put8(self, STS, channel | (channel || global ? 0 : COMMUNICATING));
+    for (unsigned buffer = 0; buffer < BUFFERS; buffer++)
+        update_buffer(self, buffer);
+    bool sent = get32(self, TMTCSTS) & get32(self, TMIEC),
+         aborted = get32(self, TMTASTS) && get32(self, CTR) & ABORT_INTERRUPT;
+    put32(self, GTINTSTS, sent | aborted << 1);
+    peripheral_signal(self, 0, sent || aborted);
+}
+
+const struct peripheral_type canfd_type = {
+    .fidelity = FIDELITY_OPENS,
+    .size = 0x2000,
+    .registers = registers,
+    .events = "TX CHERR COMFRX CF_DMAREQ RXMB",
+    .write = write,
+};

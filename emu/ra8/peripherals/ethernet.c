@@ -1,0 +1,73 @@
+/* The first generation's Ethernet controller and the second's switch. Every PHY register reads as 0, which a
+ * driver takes for a PHY that has left reset and has no link. */
+#include "emu/ra8/peripherals/peripherals.h"
+
+#define OPENS(bytes, table, ...) {.fidelity = FIDELITY_OPENS, .size = bytes, .registers = table, __VA_ARGS__}
+
+static const struct register_spec edmac_registers[] = {
+    WORD("EDMR", 0x00, .fixed = BIT(0)),
+    WORD("EDTRR", 0x08, .fixed = ALL_BITS),
+    WORD("EESR", 0x28, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
+};
+
+static const struct register_spec etherc_registers[] = {
+    WORD("ECSR", 0x10, .fixed = ALL_BITS),
+    WORD("PIR", 0x20, .fixed = BIT(3)),
+    WORD("PSR", 0x28, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
+};
+
+const struct peripheral_type edmac_type = OPENS(0x100, edmac_registers, .events = "EINT");
+const struct peripheral_type etherc_type = OPENS(0x100, etherc_registers);
+
+/* A table is ready, in bit 1, as soon as its initialisation is asked for in bit 0. */
+#define TABLE(name, at) WORD(name, at, .reset = BIT(1), .fixed = ALL_BITS)
+
+static const struct register_spec forwarding_registers[] = {
+    TABLE("FWLTHTIM", 0x40E0),  TABLE("FWMACTIM", 0x4660), TABLE("FWVLANTIM", 0x4940),
+    TABLE("FWL23UTIM", 0x4E20), TABLE("FWFTIM", 0x6020),   END_OF_REGISTERS,
+};
+
+static const struct register_spec common_agent_registers[] = {
+    TABLE("CABPIRM", 0x140),
+    WORD("CABPPCM", 0x144, .reset = 0x02000200, .fixed = ALL_BITS),
+    END_OF_REGISTERS,
+};
+
+enum { MODE_CONTROL = 0x00, MODE_STATUS = 0x04, DISABLED = 1 };
+
+static const struct handshake mode_handshakes[] = {
+    {FOLLOWS, MODE_CONTROL, BIT(0), MODE_STATUS, BIT(0)},
+    {FOLLOWS, MODE_CONTROL, BIT(1), MODE_STATUS, BIT(1)},
+    END_OF_HANDSHAKES,
+};
+
+static const struct register_spec ethernet_agent_registers[] = {
+    WORD("EAMC", MODE_CONTROL, .reset = DISABLED),
+    WORD("EAMS", MODE_STATUS, .reset = DISABLED, .fixed = ALL_BITS),
+    TABLE("EATASRIRM", 0x3E4),
+    END_OF_REGISTERS,
+};
+
+static const struct register_spec cpu_agent_registers[] = {
+    WORD("GWMC", MODE_CONTROL, .reset = DISABLED),
+    WORD("GWMS", MODE_STATUS, .reset = DISABLED, .fixed = ALL_BITS),
+    TABLE("GWMTIRM", 0x100),
+    WORD("GWTRC", 0x200, .count = 2, .fixed = ALL_BITS),
+    TABLE("GWARIRM", 0x380),
+    WORD("GWDCC", 0x400, .count = 64, .fixed = BIT(24)),
+    END_OF_REGISTERS,
+};
+
+static const struct register_spec rmac_registers[] = {WORD("MPSM", 0x00, .fixed = 0xFFFF0001),
+                                                      END_OF_REGISTERS};
+
+const struct peripheral_type forwarding_type = OPENS(0x8000, forwarding_registers);
+const struct peripheral_type common_agent_type = OPENS(0x1000, common_agent_registers);
+const struct peripheral_type ethernet_agent_type =
+    OPENS(0x1000, ethernet_agent_registers, .handshakes = mode_handshakes);
+const struct peripheral_type cpu_agent_type =
+    OPENS(0x2000, cpu_agent_registers, .handshakes = mode_handshakes,
+          .events = "=ETHER_GWDI0 =ETHER_GWDI1 =ETHER_GWDI2 =ETHER_GWDI3");
+const struct peripheral_type rmac_type = OPENS(0x1000, rmac_registers);

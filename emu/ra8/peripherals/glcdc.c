@@ -1,0 +1,134 @@
+/* The display controller. It keeps its frame rate and gives the line interrupt, but reads no pixels. */
+#include "emu/ra8/peripherals/divider.h"
+#include "emu/ra8/peripherals/peripherals.h"
+
+enum {
+    BG_EN = 0x1000,
+    BG_PERI = 0x1004,
+    BG_MON = 0x1018,
+    GR1_VEN = 0x1100,
+    GR2_VEN = 0x1200,
+    GR2_CLUTINT = 0x1250,
+    GAM_LATCH = 0x1300,
+    OUT_VLATCH = 0x13C0,
+    DTCTEN = 0x1440,
+    INTEN = 0x1444,
+    STCLR = 0x1448,
+    STMON = 0x144C,
+    PANEL_CLK = 0x1450
+};
+
+enum { ENABLE = BIT(0), UPDATE = BIT(8), OUT_OF_RESET = BIT(16), VPOS = BIT(0), LINE_EVENT = 0 };
+
+struct glcdc {
+    struct divider lines;
+    uint32_t line;
+};
+
+static const struct register_spec registers[] = {
+    WORD("BG_EN", BG_EN),
+    WORD("BG_PERI", BG_PERI),
+    WORD("BG_MON", BG_MON, .fixed = ALL_BITS),
+    WORD("GR1_VEN", GR1_VEN),
+    WORD("GR2_VEN", GR2_VEN),
+    WORD("GR2_CLUTINT", GR2_CLUTINT),
+    WORD("OUT_VLATCH", OUT_VLATCH),
+    WORD("DTCTEN", DTCTEN),
+    WORD("INTEN", INTEN),
+    WORD("STCLR", STCLR, .fixed = ALL_BITS),
+    WORD("STMON", STMON, .fixed = ALL_BITS),
+    WORD("PANEL_CLK", PANEL_CLK, .reset = 0x01100000, .fixed = 0xFFFF0000),
+    END_OF_REGISTERS,
+};
+
+static const struct handshake handshakes[] = {
+    {FOLLOWS, BG_EN, OUT_OF_RESET, BG_MON, OUT_OF_RESET},
+    {FOLLOWS, BG_EN, ENABLE, BG_MON, ENABLE},
+    {CLEARS, STCLR, ALL_BITS, STMON, 0},
+    END_OF_HANDSHAKES,
+};
+
+static uint32_t frame_lines(const struct peripheral *self)
+{
+    return (field(get32(self, BG_PERI), 16, 11) - 1) % 2048 + 1;
+}
+
+static uint32_t lines_to(const struct peripheral *self, uint32_t line)
+{
+    const struct glcdc *glcdc = self->state;
+    uint32_t lines = frame_lines(self);
+    return (line % lines + lines - glcdc->line % lines - 1) % lines + 1;
+}
+
+static uint32_t detected_line(const struct peripheral *self)
+{
+    return field(get32(self, GR2_CLUTINT), 0, 11);
+}
+
+/* New settings take effect between frames. */
+static void take_settings(struct peripheral *self)
+{
+    static const uint16_t latches[] = {GR1_VEN,          GR2_VEN,          GAM_LATCH,
+                                       GAM_LATCH + 0x40, GAM_LATCH + 0x80, OUT_VLATCH};
+    put_flags(self, BG_EN, UPDATE, false);
+    for (size_t i = 0; i < COUNT_OF(latches); i++)
+        put_flags(self, latches[i], BIT(0), false);
+}
+
+static void advance(struct peripheral *self)
+{
+    struct glcdc *glcdc = self->state;
+    uint64_t lines = divider_take(&glcdc->lines, now(self));
+    if (!lines)
+        return;
+    if (lines >= lines_to(self, 0))
+        take_settings(self);
+    if (lines >= lines_to(self, detected_line(self)) && get32(self, DTCTEN) & VPOS) {
+        put_flags(self, STMON, VPOS, true);
+        if (get32(self, INTEN) & VPOS)
+            peripheral_raise(self, LINE_EVENT);
+    }
+    glcdc->line = (uint32_t)((glcdc->line + lines) % frame_lines(self));
+}
+
+static uint64_t plan(struct peripheral *self)
+{
+    struct glcdc *glcdc = self->state;
+    uint64_t divisor = field(get32(self, PANEL_CLK), 0, 6),
+             pixel = peripheral_period(self, CLOCK_LCD) * (divisor ? divisor : 1);
+    divider_set(&glcdc->lines, now(self),
+                get32(self, BG_EN) & ENABLE ? pixel * field(get32(self, BG_PERI), 0, 11) : 0);
+    if (!(get32(self, DTCTEN) & get32(self, INTEN) & VPOS) || !peripheral_heard(self, LINE_EVENT))
+        return TICKS_NEVER;
+    return divider_time(&glcdc->lines, lines_to(self, detected_line(self)));
+}
+
+static void read(struct peripheral *self, struct bus_access *access)
+{
+    const struct glcdc *glcdc = self->state;
+    bool status = (access->offset & ~3U) == STMON;
+    if (!status || get32(self, DTCTEN) & ~get32(self, STMON) & VPOS)
+        access->steady_until = divider_time(&glcdc->lines, lines_to(self, status ? detected_line(self) : 0));
+}
+
+static void write(struct peripheral *self, const struct register_write *write)
+{
+    struct glcdc *glcdc = self->state;
+    if (write->offset == BG_EN && write->bits & ~write->before & ENABLE) {
+        glcdc->line = 0;
+        take_settings(self);
+    }
+}
+
+const struct peripheral_type glcdc_type = {
+    .fidelity = FIDELITY_OPENS,
+    .size = 0x1500,
+    .registers = registers,
+    .handshakes = handshakes,
+    .events = "LINE_DETECT UNDERFLOW_1 UNDERFLOW_2",
+    .state_size = sizeof(struct glcdc),
+    .advance = advance,
+    .read = read,
+    .write = write,
+    .plan = plan,
+};
