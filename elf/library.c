@@ -73,7 +73,8 @@ static const struct rule symbol_rules[] = {
      "malloc calloc realloc free memalign sbrk _sbrk qsort bsearch puts putchar fputs fputc fwrite "
      "fflush exit abort atoi rand setjmp longjmp _*_r __libc_* __malloc_* __retarget_lock_* __sf* "
      "__sinit __ieee754_* __kernel_* sin sinf cos cosf tan tanf exp expf log logf pow powf sqrt sqrtf"},
-    {"libgcc", "__aeabi_* __gnu_* _Unwind_* __*[sd][if][234] __*[sd]f[sd]i __float* __*div0"},
+    {"libgcc", "frame_dummy *register_tm_clones __do_global_?tors_aux _init _fini __aeabi_* __gnu_* "
+               "_Unwind_* __*[sd][if][234] __*[sd]f[sd]i __float* __*div0"},
     {"FreeRTOS", "vTask[A-Z]* xTask[A-Z]* uxTask[A-Z]* ulTask[A-Z]* pvTask[A-Z]* xQueue[A-Z]* vQueue[A-Z]* "
                  "uxQueue[A-Z]* vList[A-Z]* uxList[A-Z]* vPort[A-Z]* xPort[A-Z]* pvPort[A-Z]* xTimer[A-Z]* "
                  "xEventGroup[A-Z]* xStreamBuffer[A-Z]* prvIdleTask prvTimerTask rm_freertos_*"},

@@ -44,10 +44,24 @@ static bool read_header(struct cursor *section, struct line_header *header, stru
     return version >= 2 && version <= 5 && header->line_range && !fields.overrun;
 }
 
+/* `span` is that of the row before. */
+static void note_function(struct program *program, struct program_span *span, const struct program_line *line)
+{
+    if (line->address < span->first || line->address > span->last)
+        *span = program_span_at(program, line->address);
+    if (span->function == PROGRAM_NO_FUNCTION)
+        return;
+    struct function_source *source = &program->debug->functions[span->function];
+    if (source->first_row.line == 0)
+        source->first_row = line->place;
+    source->has_row_in_file |= line->place.file == source->place.file;
+}
+
 /* The last row only gives the end address. */
 static void keep(struct line_machine *machine, const sequence *rows)
 {
     struct debug *debug = machine->program->debug;
+    struct program_span span = program_span_at(machine->program, 0);
     for (size_t i = 0; i + 1 < rows->count; i++) {
         const struct row *row = &rows->items[i];
         /* Line 0 is code that belongs to no line. */
@@ -59,9 +73,11 @@ static void keep(struct line_machine *machine, const sequence *rows)
         }
         uint32_t size = row[1].address - row->address;
         if (file != PROGRAM_NONE && row->address < rows->items[rows->count - 1].address &&
-            (size || row->statement))
+            (size || row->statement)) {
             *ARRAY_PUSH(debug->lines) =
                 (struct program_line){row->address, size, {file, row->line}, row->statement};
+            note_function(machine->program, &span, &debug->lines.items[debug->lines.count - 1]);
+        }
     }
 }
 

@@ -24,6 +24,8 @@ struct unit {
 struct function_source {
     Dwarf_Die die; /* `addr` is NULL when there is none */
     struct program_place place;
+    struct program_place first_row; /* of the line table */
+    bool has_row_in_file;           /* the line table agrees with `place` about the file */
 };
 
 struct debug {

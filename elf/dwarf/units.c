@@ -146,7 +146,8 @@ static void add_subprogram(struct program *program, struct unit *unit, Dwarf_Die
             (start <= 1 && !is_function_at_zero(program, die, function, end - start)))
             continue;
         struct function_source *source = &program->debug->functions[function];
-        *source = (struct function_source){*die, die_place(program, die, DW_AT_decl_file, DW_AT_decl_line)};
+        source->die = *die;
+        source->place = die_place(program, die, DW_AT_decl_file, DW_AT_decl_line);
         if (start <= 1)
             unit->line_at_zero = source->place.line + 1;
     }
@@ -176,9 +177,11 @@ static void complete_functions(struct program *program)
 {
     struct debug *debug = program->debug;
     for (uint32_t function = 0; function < program->functions.count; function++) {
-        struct program_place *place = &debug->functions[function].place;
-        if (place->file == PROGRAM_NONE) /* assembly has only lines */
-            *place = program_place_at(program, program->functions.items[function].address);
+        struct function_source *source = &debug->functions[function];
+        struct program_place *place = &source->place;
+        /* Assembly has only lines, and GCC places a function at its prototype if a system header has one. */
+        if (!source->has_row_in_file && source->first_row.line)
+            *place = source->first_row;
         const char *library = library_of_signature(program->functions.items[function].symbol);
         if (library && place->file != PROGRAM_NONE)
             debug->files.items[place->file].library = library;

@@ -164,6 +164,11 @@ class Origins(unittest.TestCase):
         self.assertEqual({path: rows[path][1] for path in expected}, expected)
         self.assertRegex(rows["/p/os/tasks.c"][2], r"^GNU C.* -O2")
 
+    def test_a_replacement_for_a_library_function_is_the_applications(self):
+        text = "#include <stdlib.h>\nint atoi(const char *text) { return *text; }\nint main(void) { return 0; }"
+        (row,) = (row for row in ask(build(Text("mine.c", text)), "functions") if row[0] == "atoi")
+        self.assertEqual((row[3], row[4].rpartition("/")[2], row[5]), ("application", "mine.c", 2))
+
     def test_toolchain_libraries_with_and_without_debug_information(self):
         source = Text("main.c", "#include <stdlib.h>\nvolatile unsigned long long n = 7; void *volatile kept;\n"
                                 "void mine(void) {}\nint main(void) { kept = mine; kept = malloc(n / n); }")
