@@ -61,7 +61,9 @@ static void write_measurements(struct page *page, const struct profile *profile)
 {
     html_table(page, "tracks", ROWS(profile->tracks), track_columns);
     html_table(page, "nodes", ROWS(profile->nodes), node_columns);
-    html_table(page, "phases", ROWS(profile->phases), phase_columns);
+    struct boot boot = boot_steps(profile, 1);
+    html_table(page, "phases", ROWS(boot), phase_columns);
+    free(boot.items);
     html_table(page, "waits", ROWS(profile->waits), wait_columns);
     html_table(page, "maskedSpans", ROWS(profile->masked_spans), masked_span_columns);
     html_table(page, "heaps", ROWS(profile->heaps), heap_columns);

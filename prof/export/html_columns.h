@@ -3,6 +3,7 @@
 
 #include "prof/export/html_source.h"
 #include "prof/export/html_table.h"
+#include "prof/query/boot.h"
 #include "prof/query/diff.h"
 #include "prof/query/findings.h"
 
@@ -41,7 +42,6 @@ static const struct column run_columns[] = {
     COLUMN("samplesExact", FLAG, samples_exact),
     COLUMN("treeCapped", FLAG, tree_capped),
     COLUMN("phasesCapped", FLAG, phases_capped),
-    COLUMN("millivolts", U32, battery_millivolts),
     {0},
 };
 #undef ROW
@@ -120,9 +120,9 @@ static const struct column sample_columns[] = {
 };
 #undef ROW
 
-#define ROW struct profile_phase
+#define ROW struct boot_step
 static const struct column phase_columns[] = {
-    COLUMN("parent", INDEX, parent),    COLUMN("fn", FUNCTION, function),
+    COLUMN("ownCode", FLAG, own_code),    COLUMN("fn", FUNCTION, function),
     COLUMN("calls", U64, calls),        COLUMN("start", U64, start_ticks),
     COST_COLUMNS("cost", cost),         IDLE_COLUMNS(idle),
     COLUMN("finished", FLAG, finished), {0},

@@ -10,7 +10,7 @@
  */
 /**
  * @typedef {Rows<'exitStatus' | 'wait' | 'sleep' | 'start' | 'cores' | 'samplesExact' | 'treeCapped' |
- *     'phasesCapped' | 'millivolts', 'version' | 'mode' | 'device' | 'stopReason'> & {total: Costs}} Run
+ *     'phasesCapped', 'version' | 'mode' | 'device' | 'stopReason'> & {total: Costs}} Run
  */
 /**
  * @typedef {object} Profile
@@ -24,7 +24,7 @@
  * @property {Rows<'parent' | 'fn' | 'track' | 'calls' | 'wait' | 'sleep'> & {self: Costs}} nodes
  * @property {Rows<'node' | 'wait' | 'sleep'> & {weight: Costs}} samples
  * @property {Rows<'sample' | 'start'>} gaps
- * @property {Rows<'parent' | 'fn' | 'calls' | 'start' | 'wait' | 'sleep' | 'finished'> & {cost: Costs}} phases
+ * @property {Rows<'ownCode' | 'fn' | 'calls' | 'start' | 'wait' | 'sleep' | 'finished'> & {cost: Costs}} phases
  * @property {Rows<'parent' | 'file' | 'line' | 'callFile' | 'callLine', 'name'>} inlines
  * @property {Rows<'address' | 'fn' | 'inlined' | 'file' | 'line', 'text'> & {cost: Costs}} instructions
  * @property {Rows<'file' | 'line' | 'stale', 'text'>} sources

@@ -2,7 +2,6 @@
 
 import { formatBytes, formatCount, formatHertz, formatNano, formatShare, formatTime } from '../data/format.js';
 import { groupBy, indices } from '../data/lists.js';
-import { bootPhases } from '../data/phases.js';
 import { MarkerKind, Metric, SeriesKind } from '../data/profile.js';
 import { SeriesBand } from '../draw/graphs.js';
 import { SpansBand } from '../draw/spans.js';
@@ -80,13 +79,13 @@ function eventMark({ markers }, axis, marker) {
  * @returns {Shelf[]}
  */
 export function markShelves(profile, axis, selected) {
-    const { markers } = profile;
+    const { markers, phases } = profile;
     /** @param {number[]} kinds */
     const events = (...kinds) => indices(markers.length).filter((marker) => kinds.includes(markers.kind[marker]))
         .map((marker) => eventMark(profile, axis, marker));
     /** @type {[string, Mark[]][]} */
     const rows = [
-        ['Boot phases', bootPhases(profile).map((phase) => phaseMark(profile, axis, phase))],
+        ['Boot phases', indices(phases.length).filter((phase) => !phases.ownCode[phase]).map((phase) => phaseMark(profile, axis, phase))],
         ['Regions', events(MarkerKind.REGION)],
         ['Console', events(MarkerKind.CONSOLE)],
         ['Events', events(MarkerKind.INPUT, MarkerKind.RESET, MarkerKind.FAULT)],

@@ -61,6 +61,7 @@ export class Footer {
         fillWith(this.trust,
             notes.length > 0 && link(formatCounted(notes.length, 'note'), () => this.app.store.go({ view: 'findings' })),
             run.treeCapped[0] > 0 && trustBadge('sampled', 'Call tree capped', 'Some stacks are missing. Each function’s figures for the whole run are still exact.'),
+            run.phasesCapped[0] > 0 && ['timeline', 'report'].includes(view) && trustBadge('sampled', 'Phases capped', 'Later calls are missing from the boot phases.'),
             inlined && trustBadge('sampled', figures.stacks.capped ? 'Inlined frames capped' : 'Inlined frames apportioned',
                 'Exact for a function over the whole run, and shared out in those proportions to each stack, track and interval. '
                 + `The timeline has none. At most ${formatCount(MAX_INLINED_NODES)} are shown.`),

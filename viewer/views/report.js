@@ -2,7 +2,6 @@
 
 import { formatAddress, formatBytes, formatCount, formatHertz, formatNano, formatShare, formatTime } from '../data/format.js';
 import { indices } from '../data/lists.js';
-import { bootPhases } from '../data/phases.js';
 import { MarkerKind, Metric, TrackKind, callChain } from '../data/profile.js';
 import { clipped, div, element, fillWith, link, meter, span } from '../ui/dom.js';
 import { MARKER_NAMES } from './annotations.js';
@@ -68,9 +67,9 @@ function bootSection(app) {
     const { phases, functions, run } = app.profile;
     const ticks = phases.cost[Metric.TIME];
     const whole = run.total[Metric.TIME][0];
-    return reportSection('Boot timeline', bootPhases(app.profile), [
-        ['Phase', (row) => link(functions.name[phases.fn[row]] ?? '',
-            () => app.showTime(phases.start[row], phases.calls[row] > 1 ? 0 : ticks[row])), 'text'],
+    return reportSection('Boot timeline', indices(phases.length), [
+        ['Phase', (row) => link(`${functions.name[phases.fn[row]] ?? ''}${phases.ownCode[row] ? ' (own code)' : ''}`,
+            () => app.showTime(phases.start[row], phases.calls[row] > 1 || phases.ownCode[row] ? 0 : ticks[row])), 'text'],
         ['Start', (row) => formatTime(phases.start[row])],
         ['Time', (row) => formatTime(ticks[row])],
         ['', (row) => meter(formatShare(ticks[row], whole), ticks[row] / whole)],
