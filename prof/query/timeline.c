@@ -69,7 +69,6 @@ void add_timeline(const struct view *view, struct answer *answer, unsigned depth
 
 static void add_events(const struct view *view, struct answer *answer, size_t rows)
 {
-    static const char *const kinds[] = {"console", "input", "region", "reset", "fault"};
     struct table *table = answer_table(answer, "events", "Events, in estimated milliseconds");
     for (size_t i = 0; i < view->profile->markers.count; i++) {
         const struct profile_marker *marker = &view->profile->markers.items[i];
@@ -82,7 +81,7 @@ static void add_events(const struct view *view, struct answer *answer, size_t ro
         table_row(table);
         table_put(table, "start_ns", "At", milliseconds(marker->start_ticks));
         table_put(table, "time_ns", "Time", value_if(marker->ticks, milliseconds(marker->ticks)));
-        table_put(table, "kind", "Kind", value_text(kinds[marker->kind]));
+        table_put(table, "kind", "Kind", value_text(marker_kind_name(marker->kind)));
         table_put(table, "text", "Text", value_text(marker->text));
     }
 }

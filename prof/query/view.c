@@ -22,6 +22,12 @@ const char *node_name(const struct profile *profile, uint32_t node)
                                          : function_name(profile, row->function);
 }
 
+const char *marker_kind_name(enum marker_kind kind)
+{
+    static const char *const names[] = {"console", "input", "region", "reset", "fault"};
+    return names[kind];
+}
+
 bool tally_ran(const struct tally *tally)
 {
     return tally->calls || costs_any(tally->inclusive) || costs_any(tally->self);

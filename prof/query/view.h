@@ -82,3 +82,4 @@ const char *node_name(const struct profile *profile, uint32_t node);
 /* "" for PROFILE_NONE. */
 const char *function_name(const struct profile *profile, uint32_t function);
 const char *file_path(const struct profile *profile, uint32_t file);
+const char *marker_kind_name(enum marker_kind kind);

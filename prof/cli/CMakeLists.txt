@@ -1,0 +1,5 @@
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+ra8_library(ra8_prof_cli ra8_export ra8_store PkgConfig::JANSSON)
+add_executable(ra8prof main.c)
+target_link_libraries(ra8prof PRIVATE ra8_prof_cli)
+install(TARGETS ra8prof)

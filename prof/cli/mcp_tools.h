@@ -1,0 +1,16 @@
+/* The MCP server's tools: one to load a profile, and one for each command that answers a question. */
+#pragma once
+
+#include "prof/model/profile.h"
+
+#include <jansson.h>
+
+/* A zeroed one has nothing loaded. */
+struct mcp_tools {
+    struct profile *profile;
+};
+
+json_t *mcp_tools_list(void);
+/* A tool's result, which may say that it failed; NULL if there is no such tool. `arguments` may be NULL. */
+json_t *mcp_tools_call(struct mcp_tools *tools, const char *name, json_t *arguments);
+void mcp_tools_close(struct mcp_tools *tools);

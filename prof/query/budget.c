@@ -1,0 +1,284 @@
+#include "prof/query/budget.h"
+
+#include "prof/query/lookup.h"
+#include "support/quantity.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_LINE = 4096, MOST_LINES = 100000, MOST_KEYS = 32 };
+
+enum form { FORM_INSTRUCTIONS, FORM_CYCLES, FORM_TIME, FORM_COST, FORM_COUNT, FORM_BYTES, FORM_PERCENT };
+
+static const char *const subjects[] = {"total", "boot", "phase", "function", "region", "track", "interrupt", "stack", "heap"};
+
+#define IN(subject) (1U << OF_##subject)
+#define SPANS (IN(TOTAL) | IN(PHASE) | IN(REGION) | IN(TRACK) | IN(INTERRUPT))
+#define NAMED (IN(PHASE) | IN(FUNCTION) | IN(REGION) | IN(TRACK))
+
+static const struct key {
+    const char *name;
+    unsigned subjects;
+    enum measure measure;
+    enum form form;
+} keys[] = {
+    {"instructions", SPANS, MEASURE_TOTAL, FORM_INSTRUCTIONS},
+    {"cycles", SPANS, MEASURE_TOTAL, FORM_CYCLES},
+    {"time", SPANS | IN(BOOT), MEASURE_TOTAL, FORM_TIME},
+    {"work", IN(TOTAL) | IN(PHASE) | IN(TRACK), MEASURE_WORK, FORM_TIME},
+    {"waiting", IN(TOTAL) | IN(PHASE) | IN(TRACK), MEASURE_WAITING, FORM_TIME},
+    {"masked", IN(TOTAL), MEASURE_MASKED, FORM_TIME},
+    {"cpu", IN(TOTAL) | IN(TRACK) | IN(INTERRUPT), MEASURE_CPU, FORM_PERCENT},
+    {"self", IN(FUNCTION), MEASURE_SELF, FORM_COST},
+    {"inclusive", IN(FUNCTION), MEASURE_INCLUSIVE, FORM_COST},
+    {"instructions", IN(FUNCTION), MEASURE_INCLUSIVE, FORM_INSTRUCTIONS},
+    {"cycles", IN(FUNCTION), MEASURE_INCLUSIVE, FORM_CYCLES},
+    {"time", IN(FUNCTION), MEASURE_INCLUSIVE, FORM_TIME},
+    {"calls", IN(FUNCTION), MEASURE_COUNT, FORM_COUNT},
+    {"count", IN(REGION) | IN(TRACK) | IN(INTERRUPT), MEASURE_COUNT, FORM_COUNT},
+    {"mean", IN(FUNCTION) | IN(REGION), MEASURE_MEAN, FORM_COST},
+    {"p99", IN(FUNCTION) | IN(REGION), MEASURE_P99, FORM_COST},
+    {"max", IN(FUNCTION) | IN(REGION), MEASURE_MAX, FORM_COST},
+    {"mean", IN(TRACK) | IN(INTERRUPT), MEASURE_MEAN, FORM_TIME},
+    {"p99", IN(TRACK) | IN(INTERRUPT), MEASURE_P99, FORM_TIME},
+    {"max", IN(TRACK) | IN(INTERRUPT), MEASURE_MAX, FORM_TIME},
+    {"latency", IN(INTERRUPT), MEASURE_LATENCY, FORM_TIME},
+    {"used", IN(STACK), MEASURE_STACK_USED, FORM_BYTES},
+    {"margin", IN(STACK), MEASURE_STACK_MARGIN, FORM_BYTES},
+    {"peak", IN(HEAP), MEASURE_HEAP_PEAK, FORM_BYTES},
+    {"live", IN(HEAP), MEASURE_HEAP_LIVE, FORM_BYTES},
+    {"allocations", IN(HEAP), MEASURE_COUNT, FORM_COUNT},
+    {"failures", IN(HEAP), MEASURE_HEAP_FAILURES, FORM_COUNT},
+};
+
+struct reader {
+    FILE *file;
+    enum metric metric;
+    struct budget *budget;
+    struct error *error;
+    bool failed;
+    unsigned line;
+    char text[LONGEST_LINE + 2];
+    struct limit section; /* its section, name and subject */
+};
+
+static char *trimmed(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+        *--end = '\0';
+    return text;
+}
+
+static bool is_rest_blank(const char *text)
+{
+    text += strspn(text, " \t");
+    return !*text || *text == ';' || *text == '#';
+}
+
+/* inih would cut a section's name at 50 characters or the first ']', and C++ names exceed both. */
+static bool read_section(struct reader *reader, char *text)
+{
+    char *close = strchr(text, ']');
+    while (close && !is_rest_blank(close + 1))
+        close = strchr(close + 1, ']');
+    if (!close)
+        return error_set(reader->error, "the section has no closing ]");
+    *close = '\0';
+    char *kind = trimmed(text + 1);
+    free(reader->section.section);
+    free(reader->section.name);
+    reader->section.section = alloc_text(kind);
+    char *name = kind + strcspn(kind, ":");
+    if (*name)
+        *name++ = '\0';
+    reader->section.name = alloc_text(trimmed(name));
+    uint32_t subject = 0;
+    if (!lookup_word(subjects, COUNT_OF(subjects), "a kind of section", trimmed(kind), &subject, reader->error))
+        return false;
+    reader->section.subject = subject;
+    if (!*reader->section.name && (NAMED >> subject & 1))
+        return error_set(reader->error, "the section needs a name, as in [%s:NAME]", subjects[subject]);
+    if (*reader->section.name && subject == OF_TOTAL)
+        return error_set(reader->error, "[total] takes no name");
+    return true;
+}
+
+/* Gives inih a line with no indentation, which it would take for more of the last value. */
+static bool pass_line(struct reader *reader, char *line, size_t size)
+{
+    bool whole = strchr(reader->text, '\n') || feof(reader->file);
+    char *text = reader->text;
+    if (reader->line == 1 && (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0))
+        return error_set(reader->error, "the file is UTF-16; save it as UTF-8");
+    if (!whole || reader->line > MOST_LINES)
+        return error_set(reader->error, "a budget is text, of at most %d lines of %d bytes", MOST_LINES, LONGEST_LINE);
+    text = trimmed(text + (reader->line == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
+    *line = '\0';
+    if (*text == '[')
+        return read_section(reader, text);
+    text[strcspn(text, ";#")] = '\0';
+    if (snprintf(line, size, "%s", text) >= (int)size - 2)
+        return error_set(reader->error, "the line is too long for a key and a limit");
+    return true;
+}
+
+static char *next_line(char *line, int size, void *stream)
+{
+    struct reader *reader = stream;
+    if (reader->failed || !fgets(reader->text, sizeof reader->text, reader->file))
+        return NULL;
+    reader->line++;
+    reader->failed = !pass_line(reader, line, (size_t)size);
+    return reader->failed ? NULL : line;
+}
+
+/* Drops the separators from 1_000_000 and 1,000,000. Where a fraction would make sense, as in 1,500ms, a comma may
+ * be a decimal point; there it stays, and is refused. */
+static void drop_separators(char *text, bool commas)
+{
+    char *out = text;
+    for (const char *at = text; *at; at++) {
+        bool groups = at > text && isdigit((unsigned char)at[-1]) && strspn(at + 1, "0123456789") == 3;
+        if (!groups || (*at != '_' && !(commas && *at == ',')))
+            *out++ = *at;
+    }
+    *out = '\0';
+}
+
+static bool ends_with(const char *text, const char *end)
+{
+    size_t length = strlen(text);
+    return length >= strlen(end) && strcasecmp(text + length - strlen(end), end) == 0;
+}
+
+/* A cost's unit says which metric it is in. */
+static enum form form_of(const char *text, enum form form, enum metric metric)
+{
+    if ((form == FORM_COST || form == FORM_BYTES) && ends_with(text, "%"))
+        return FORM_PERCENT;
+    if (form != FORM_COST)
+        return form;
+    if (ends_with(text, "cycles"))
+        return FORM_CYCLES;
+    if (ends_with(text, "instructions"))
+        return FORM_INSTRUCTIONS;
+    return ends_with(text, "s") || ends_with(text, "min") || ends_with(text, "h") ? FORM_TIME : (enum form)metric;
+}
+
+static bool read_amount(char *text, enum form form, struct limit *limit, struct error *error)
+{
+    static const struct unit instructions[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"instructions", 1}, {NULL, 0}};
+    static const struct unit cycles[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"cycles", 1}, {NULL, 0}};
+    static const struct unit counts[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {NULL, 0}};
+    static const struct unit bytes[] = {{"B", 1}, {"bytes", 1}, {"K", 1024}, {"KB", 1024}, {"KiB", 1024},
+                                        {"M", 1 << 20}, {"MB", 1 << 20}, {"MiB", 1 << 20}, {NULL, 0}};
+    static const struct unit percent[] = {{"%", MILLIONTHS_PER_PERCENT}, {NULL, 0}};
+    static const struct {
+        const struct unit *units;
+        enum value_unit unit;
+    } forms[] = {[FORM_INSTRUCTIONS] = {instructions, UNIT_COUNT}, [FORM_CYCLES] = {cycles, UNIT_CYCLES},
+                 [FORM_TIME] = {NULL, UNIT_TIME},                  [FORM_COUNT] = {counts, UNIT_COUNT},
+                 [FORM_BYTES] = {bytes, UNIT_BYTES},               [FORM_PERCENT] = {percent, UNIT_PERCENT}};
+    limit->unit = forms[form].unit;
+    if (form <= FORM_TIME)
+        limit->metric = (enum metric)form;
+    if (form == FORM_TIME) {
+        drop_separators(text, false);
+        return quantity_parse_ticks(text, 0, &limit->amount, error);
+    }
+    bool bare = !text[strspn(text, "0123456789.,_")];
+    if (bare && strchr(text, '.') && form != FORM_PERCENT)
+        return error_set(error, "'%s' is not a whole number", text);
+    drop_separators(text, form != FORM_PERCENT && (bare || ends_with(text, "s")));
+    return quantity_parse(text, forms[form].units, form != FORM_PERCENT, &limit->amount, error);
+}
+
+static const struct key *find_key(enum subject_kind subject, const char *name, struct error *error)
+{
+    const char *names[MOST_KEYS];
+    const struct key *rows[MOST_KEYS];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i].subjects >> subject & 1) {
+            names[count] = keys[i].name;
+            rows[count++] = &keys[i];
+        }
+    }
+    uint32_t index = 0;
+    return lookup_word(names, count, "a key of this section", name, &index, error) ? rows[index] : NULL;
+}
+
+static bool read_limit(struct reader *reader, const char *name, const char *value)
+{
+    if (!reader->section.section)
+        return error_set(reader->error, "'%s' needs a section above it, such as [total]", name);
+    const struct key *key = find_key(reader->section.subject, name, reader->error);
+    if (!key)
+        return false;
+    struct limit *limit = ARRAY_PUSH(*reader->budget);
+    *limit = (struct limit){.line = reader->line,
+                            .section = alloc_text(reader->section.section),
+                            .key = alloc_text(key->name),
+                            .name = alloc_text(reader->section.name),
+                            .subject = reader->section.subject,
+                            .measure = key->measure,
+                            .metric = reader->metric};
+    size_t length = strlen(value);
+    size_t quoted = length >= 2 && strchr("\"'", value[0]) && value[length - 1] == value[0];
+    char *text = alloc_printf("%.*s", (int)(length - 2 * quoted), value + quoted);
+    bool done = read_amount(text, form_of(text, key->form, reader->metric), limit, reader->error);
+    free(text);
+    if (done && limit->unit == UNIT_PERCENT && limit->subject == OF_HEAP)
+        done = error_set(reader->error, "a heap's size is not known, so give its limit in bytes");
+    return done || error_prefix(reader->error, "%s", key->name);
+}
+
+static int take_pair(void *user, const char *section, const char *name, const char *value)
+{
+    struct reader *reader = user;
+    (void)section;
+    reader->failed = !read_limit(reader, name, value);
+    return 1;
+}
+
+bool budget_read(const char *path, enum metric metric, struct budget *budget, struct error *error)
+{
+    *budget = (struct budget){0};
+    struct reader reader = {.file = fopen(path, "re"), .metric = metric, .budget = budget, .error = error};
+    if (!reader.file)
+        return error_set(error, "cannot read %s: %s", path, strerror(errno));
+    int malformed = ini_parse_stream(next_line, &reader, take_pair, &reader);
+    bool done = false;
+    if (ferror(reader.file))
+        error_set(error, "cannot read %s: %s", path, strerror(errno));
+    else if (malformed)
+        error_set(error, "%s, line %d: expected [section] or key = limit", path, malformed);
+    else if (reader.failed)
+        error_prefix(error, "%s, line %u", path, reader.line);
+    else if (!budget->count)
+        error_set(error, "%s holds no limits", path);
+    else
+        done = true;
+    (void)fclose(reader.file);
+    free(reader.section.section);
+    free(reader.section.name);
+    if (!done)
+        budget_free(budget);
+    return done;
+}
+
+void budget_free(struct budget *budget)
+{
+    for (size_t i = 0; i < budget->count; i++) {
+        free(budget->items[i].section);
+        free(budget->items[i].key);
+        free(budget->items[i].name);
+    }
+    free(budget->items);
+    *budget = (struct budget){0};
+}

@@ -1,0 +1,47 @@
+/* A budget file: INI sections that name a subject, each with upper limits. */
+#pragma once
+
+#include "prof/query/answer/value.h"
+#include "prof/query/view.h"
+
+enum subject_kind { OF_TOTAL, OF_BOOT, OF_PHASE, OF_FUNCTION, OF_REGION, OF_TRACK, OF_INTERRUPT, OF_STACK, OF_HEAP };
+
+enum measure {
+    MEASURE_TOTAL, /* of a subject that is not a function */
+    MEASURE_WORK,
+    MEASURE_WAITING,
+    MEASURE_SELF,
+    MEASURE_INCLUSIVE,
+    MEASURE_COUNT,
+    MEASURE_MEAN,
+    MEASURE_P99,
+    MEASURE_MAX,
+    MEASURE_LATENCY,
+    MEASURE_MASKED,
+    MEASURE_CPU,
+    MEASURE_STACK_USED,
+    MEASURE_STACK_MARGIN, /* the one lower limit */
+    MEASURE_HEAP_PEAK,
+    MEASURE_HEAP_LIVE,
+    MEASURE_HEAP_FAILURES
+};
+
+struct limit {
+    unsigned line;
+    char *section, *key; /* as written */
+    char *name;          /* of the subject; "" where the section has none */
+    enum subject_kind subject;
+    enum measure measure;
+    enum metric metric;
+    enum value_unit unit; /* with UNIT_PERCENT, `amount` is in millionths of the whole */
+    uint64_t amount;
+};
+
+struct budget {
+    struct limit *items;
+    size_t count, capacity;
+};
+
+/* A cost with no unit is in `metric`. A file with no limit at all is refused, since it could never fail. */
+bool budget_read(const char *path, enum metric metric, struct budget *budget, struct error *error);
+void budget_free(struct budget *budget);

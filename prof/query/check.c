@@ -1,0 +1,276 @@
+/* Holds a run to a budget. Whatever cannot be measured fails, so that a renamed function cannot slip by. */
+#include "prof/query/budget.h"
+#include "prof/query/lookup.h"
+#include "prof/query/queries.h"
+#include "prof/query/stack_use.h"
+
+
+/* What was measured, and the whole that a limit in percent refers to. */
+struct reading {
+    uint64_t amount, whole;
+    bool overflowed; /* a margin below zero */
+    const char *worst; /* the track, where the section names none */
+};
+
+static bool read_cost(const struct limit *limit, union cost cost, struct idle idle, struct reading *reading)
+{
+    if (limit->measure == MEASURE_WORK)
+        reading->amount = work_ticks(cost, idle);
+    else if (limit->measure == MEASURE_WAITING)
+        reading->amount = idle.wait_ticks;
+    else if (limit->measure == MEASURE_CPU)
+        reading->amount = less_or_zero(cost.ticks, idle.sleep_ticks);
+    else
+        reading->amount = cost.by[limit->metric];
+    return true;
+}
+
+static bool read_spread(const struct limit *limit, const struct spread *spread, struct reading *reading, struct error *why)
+{
+    if (limit->measure == MEASURE_MEAN)
+        reading->amount = value_mean(UNIT_COUNT, spread).number;
+    else
+        reading->amount = limit->measure == MEASURE_P99 ? spread->p99 : spread->max;
+    return spread->count || error_set(why, "it never ran to its end");
+}
+
+static bool is_of_spread(const struct limit *limit)
+{
+    return limit->measure == MEASURE_MEAN || limit->measure == MEASURE_P99 || limit->measure == MEASURE_MAX;
+}
+
+static bool read_total(const struct view *view, const struct limit *limit, struct reading *reading)
+{
+    const struct profile *profile = view->profile;
+    if (limit->measure != MEASURE_MASKED)
+        return read_cost(limit, view->total, view->idle, reading);
+    for (size_t i = 0; i < profile->masked_spans.count; i++) {
+        const struct profile_masked_span *span = &profile->masked_spans.items[i];
+        if (span->ticks > reading->amount &&
+            (span->node == PROFILE_NONE || view->has_track[profile->nodes.items[span->node].track]))
+            reading->amount = span->ticks;
+    }
+    return true;
+}
+
+/* A phase is all of a function's calls on the boot timeline; the boot lasts until the first of them. */
+static bool read_phase(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    uint32_t function = 0;
+    if (!lookup_function(profile, *limit->name ? limit->name : "main", &function, why))
+        return false;
+    bool *within = alloc_zeroed(profile->phases.count, sizeof *within);
+    uint64_t first_ticks = TICKS_NEVER;
+    union cost cost = {0};
+    struct idle idle = {0};
+    for (size_t i = 0; i < profile->phases.count; i++) {
+        const struct profile_phase *phase = &profile->phases.items[i];
+        bool nested = phase->parent != PROFILE_NONE && within[phase->parent];
+        within[i] = nested || phase->function == function;
+        if (within[i] && !nested) {
+            first_ticks = phase->start_ticks < first_ticks ? phase->start_ticks : first_ticks;
+            costs_add(&cost, phase->cost);
+            idles_add(&idle, phase->idle);
+        }
+    }
+    free(within);
+    if (first_ticks == TICKS_NEVER)
+        return error_set(why, "%s is not on the boot timeline", function_name(profile, function));
+    if (limit->subject == OF_PHASE)
+        return read_cost(limit, cost, idle, reading);
+    reading->amount = first_ticks;
+    return !profile->run.start_ticks || first_ticks > profile->run.start_ticks ||
+           error_set(why, "it was reached before recording began");
+}
+
+static bool read_function(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    uint32_t function = 0;
+    if (!lookup_function(view->profile, limit->name, &function, why))
+        return false;
+    const struct tally *tally = &view->functions[function];
+    /* A limit of 0 asks that it not run; any other expects that it does. */
+    if (!tally_ran(tally))
+        return !limit->amount || error_set(why, "it is in the image, but did not run");
+    if (is_of_spread(limit))
+        return read_spread(limit, &view->profile->functions.items[function].per_call[limit->metric], reading, why);
+    if (limit->measure == MEASURE_COUNT)
+        reading->amount = tally->calls;
+    else
+        reading->amount = (limit->measure == MEASURE_SELF ? tally->self : tally->inclusive).by[limit->metric];
+    return true;
+}
+
+static bool read_region(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    uint32_t region = 0;
+    if (!lookup_region(profile, limit->name, &region, why))
+        return false;
+    const struct spread *spread = &profile->regions.items[region].per_span[limit->metric];
+    bool ran = read_spread(limit, spread, reading, why);
+    if (!is_of_spread(limit))
+        reading->amount = limit->measure == MEASURE_COUNT ? spread->count : spread->sum;
+    return ran || (limit->measure == MEASURE_COUNT && !limit->amount);
+}
+
+static bool read_heap(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    uint32_t only = PROFILE_NONE;
+    if (*limit->name && !lookup_heap(profile, limit->name, &only, why))
+        return false;
+    for (size_t i = 0; i < profile->heaps.count; i++) {
+        const struct profile_heap *heap = &profile->heaps.items[i];
+        uint64_t figures[] = {[MEASURE_COUNT] = heap->allocations,
+                              [MEASURE_HEAP_PEAK] = heap->peak_bytes,
+                              [MEASURE_HEAP_LIVE] = heap->live_bytes,
+                              [MEASURE_HEAP_FAILURES] = heap->failures};
+        if (only == PROFILE_NONE || only == i)
+            reading->amount += figures[limit->measure];
+    }
+    return profile->heaps.count || !limit->amount || error_set(why, "no allocator was called");
+}
+
+static bool read_track(const struct profile_track *track, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    if (limit->subject == OF_STACK) {
+        struct stack_use use = stack_use_of(track);
+        bool margin = limit->measure == MEASURE_STACK_MARGIN;
+        reading->amount = margin ? less_or_zero(use.size, use.used) : use.used;
+        reading->whole = use.size;
+        reading->overflowed = margin && use.margin < 0;
+        return use.size || (!margin && limit->unit != UNIT_PERCENT) || error_set(why, "the size of the stack is not known");
+    }
+    if (limit->subject == OF_INTERRUPT && track->kind != TRACK_EXCEPTION)
+        return error_set(why, *limit->name ? "that track is not an interrupt" : "no interrupt was taken");
+    if (limit->measure == MEASURE_LATENCY)
+        return read_spread(limit, &track->latency, reading, why);
+    if (is_of_spread(limit))
+        return read_spread(limit, &track->run, reading, why);
+    reading->amount = track->activations;
+    return limit->measure == MEASURE_COUNT || read_cost(limit, track->cost, track->idle, reading);
+}
+
+static double level_of(const struct limit *limit, const struct reading *reading)
+{
+    double amount = (double)reading->amount;
+    if (limit->unit == UNIT_PERCENT)
+        amount = reading->whole ? amount * 100 / (double)reading->whole : 0;
+    return reading->overflowed ? -1 : amount;
+}
+
+/* With no name, the limit is on the worst of the tracks that can be measured. */
+static bool read_tracks(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    const struct profile *profile = view->profile;
+    uint32_t only = 0;
+    if (*limit->name)
+        return lookup_track(profile, limit->name, &only, why) && read_track(&profile->tracks.items[only], limit, reading, why);
+    const struct reading blank = *reading;
+    double sign = limit->measure == MEASURE_STACK_MARGIN ? -1 : 1;
+    error_set(why, "the profile has no tracks");
+    for (size_t i = 0; i < profile->tracks.count; i++) {
+        struct reading its = blank;
+        its.worst = profile->tracks.items[i].name;
+        if (view->has_track[i] && read_track(&profile->tracks.items[i], limit, &its, why) &&
+            (!reading->worst || sign * level_of(limit, &its) > sign * level_of(limit, reading)))
+            *reading = its;
+    }
+    return reading->worst;
+}
+
+static bool take_reading(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+{
+    reading->whole = limit->measure == MEASURE_CPU ? view->profile->run.total.ticks : view->whole.by[limit->metric];
+    switch (limit->subject) {
+    case OF_TOTAL:
+        return read_total(view, limit, reading);
+    case OF_BOOT:
+    case OF_PHASE:
+        return read_phase(view->profile, limit, reading, why);
+    case OF_FUNCTION:
+        return read_function(view, limit, reading, why);
+    case OF_REGION:
+        return read_region(view->profile, limit, reading, why);
+    case OF_HEAP:
+        return read_heap(view->profile, limit, reading, why);
+    default:
+        return read_tracks(view, limit, reading, why);
+    }
+}
+
+static bool is_within(const struct limit *limit, const struct reading *reading)
+{
+    unsigned __int128 amount = reading->amount;
+    unsigned __int128 bound = limit->amount;
+    if (limit->unit == UNIT_PERCENT) {
+        amount *= 100 * MILLIONTHS_PER_PERCENT;
+        bound *= reading->whole;
+    } else if (limit->unit == UNIT_TIME) { /* so that a time copied from JSON passes */
+        amount = ticks_to_ns(reading->amount);
+        bound = ticks_to_ns(limit->amount);
+    }
+    return limit->measure == MEASURE_STACK_MARGIN ? !reading->overflowed && amount >= bound : amount <= bound;
+}
+
+static const char *unit_name(const struct limit *limit)
+{
+    if (limit->unit == UNIT_COUNT)
+        return limit->measure == MEASURE_COUNT || limit->subject == OF_HEAP ? "count" : "instructions";
+    if (limit->unit == UNIT_PERCENT || limit->unit == UNIT_BYTES)
+        return limit->unit == UNIT_BYTES ? "bytes" : "percent";
+    return limit->unit == UNIT_TIME ? "ns" : "cycles";
+}
+
+static bool put_check(struct table *table, const struct view *view, const struct limit *limit)
+{
+    struct answer *answer = table->answer;
+    struct reading reading = {0};
+    struct error why = {""};
+    bool measured = take_reading(view, limit, &reading, &why);
+    bool passed = measured && is_within(limit, &reading);
+    bool percent = limit->unit == UNIT_PERCENT;
+    struct value actual = percent ? value_share(reading.amount, reading.whole) : value_of(limit->unit, reading.amount);
+    struct value bound =
+        percent ? value_real(UNIT_PERCENT, (double)limit->amount / MILLIONTHS_PER_PERCENT) : value_of(limit->unit, limit->amount);
+    bool estimated = value_is_estimate(actual) || limit->measure == MEASURE_CPU ||
+                     (percent && limit->subject != OF_STACK && limit->metric != METRIC_INSTRUCTIONS);
+    const char *detail = reading.worst ? reading.worst : "";
+    if (!measured || reading.overflowed)
+        detail = answer_text(answer, "%s%s%s", detail, *detail ? ": " : "", measured ? "the stack overflowed" : why.text);
+    table_row(table);
+    table_put(table, "passed", NULL, value_flag(passed));
+    table_put(table, NULL, "Result", value_text(passed ? "ok" : "FAILED"));
+    table_put(table, "section", "Section", value_text(answer_text(answer, "%s", limit->section)));
+    table_put(table, "key", NULL, value_text(answer_text(answer, "%s", limit->key)));
+    table_put(table, NULL, "Key", value_text(answer_text(answer, "%s%s", limit->key, estimated ? " (est.)" : "")));
+    table_put(table, "actual", "Actual", value_if(measured, actual));
+    table_put(table, "limit", "Limit", bound);
+    table_put(table, "unit", NULL, value_text(unit_name(limit)));
+    table_put(table, "line", NULL, value_of(UNIT_PLAIN, limit->line));
+    table_put(table, "detail", "Detail", value_text(detail));
+    return passed;
+}
+
+bool query_check(const struct view *view, struct answer *answer, struct error *error)
+{
+    struct budget budget;
+    if (!budget_read(view->request->budget, view->metric, &budget, error))
+        return false;
+    describe_view(view, answer, FROM_TOTALS);
+    struct table *table = answer_table(answer, "checks", "Budget");
+    size_t failures = 0;
+    for (size_t i = 0; i < budget.count; i++)
+        failures += !put_check(table, view, &budget.items[i]);
+    answer->failed = failures;
+    struct table *facts = answer_facts(answer, "");
+    table_put(facts, "passed", NULL, value_flag(!failures));
+    table_put(facts, "failures", NULL, value_count(failures));
+    table_put(facts, NULL, "Budget",
+              value_text(answer_text(answer, "%s: %zu of %zu limits held", failures ? "FAILED" : "passed",
+                                     budget.count - failures, budget.count)));
+    if (view->profile->run.exit_status)
+        answer_note(answer, "The run ended with status %d, so it may not have done all its work: %s",
+                    view->profile->run.exit_status, view->profile->run.stop_reason);
+    budget_free(&budget);
+    return true;
+}
