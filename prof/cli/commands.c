@@ -107,7 +107,8 @@ static const struct command commands[] = {
      .summary = "Writes the profile for another tool",
      .example = "boot.ra8prof --format chrome -o boot.trace.json",
      .action = ACTION_EXPORT,
-     .options = TAKES(METRIC) | FILTERS | SOURCES | TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(DEPTH) | TAKES(NO_SOURCE),
+     .options =
+         TAKES(METRIC) | FILTERS | SOURCES | TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(DEPTH) | TAKES(NO_SOURCE),
      .required = TAKES(FORMAT)},
     {.name = "mcp",
      .summary = "Serves these queries over the Model Context Protocol, on standard input and output",
@@ -156,8 +157,8 @@ unsigned command_parts(const struct command *command, const struct arguments *ar
     return parts;
 }
 
-bool command_query(const struct command *command, const struct profile *profile, const struct request *request,
-                   struct answer *answer, struct error *error)
+bool command_query(const struct command *command, const struct profile *profile,
+                   const struct request *request, struct answer *answer, struct error *error)
 {
     struct view *view = view_open(profile, request, error);
     bool done = view && command->query(view, answer, error);
@@ -197,10 +198,11 @@ bool command_diff(const struct profile *before, const struct profile *after, con
 
 bool command_export(const struct profile *profile, const struct arguments *arguments, struct error *error)
 {
-    unsigned unused =
-        arguments->given & ~(formats[arguments->format].options | TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(METRIC));
+    unsigned unused = arguments->given &
+                      ~(formats[arguments->format].options | TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(METRIC));
     if (unused)
-        return error_set(error, "--%s does not apply to the %s format", option_spec(__builtin_ctz(unused))->name,
+        return error_set(error, "--%s does not apply to the %s format",
+                         option_spec(__builtin_ctz(unused))->name,
                          option_spec(OPTION_FORMAT)->words[arguments->format]);
     if (arguments->format == FORMAT_PPROF && !arguments->output && isatty(STDOUT_FILENO))
         return error_set(error, "pprof is a binary format: name a file with -o");
@@ -211,7 +213,8 @@ bool command_export(const struct profile *profile, const struct arguments *argum
     struct output output;
     bool done = view && output_open(&output, arguments->output ? arguments->output : "-", error);
     if (done) {
-        struct html_options page = {.no_source = arguments->given & TAKES(NO_SOURCE), .request = view->request};
+        struct html_options page = {.no_source = arguments->given & TAKES(NO_SOURCE),
+                                    .request = view->request};
         if (arguments->format == FORMAT_HTML)
             html_write(output.file, profile, &page);
         else

@@ -23,8 +23,8 @@ const struct command *command_named(const char *name, struct error *error);
 unsigned command_parts(const struct command *command, const struct arguments *arguments);
 
 /* Runs a command whose action is a query. */
-bool command_query(const struct command *command, const struct profile *profile, const struct request *request,
-                   struct answer *answer, struct error *error);
+bool command_query(const struct command *command, const struct profile *profile,
+                   const struct request *request, struct answer *answer, struct error *error);
 /* With `page`, it also writes the differential flame graph to that path. */
 bool command_diff(const struct profile *before, const struct profile *after, const struct request *request,
                   const char *page, struct answer *answer, struct error *error);

@@ -6,7 +6,8 @@ char *help_operands(const struct command *command)
         return alloc_text("");
     if (command->action == ACTION_DIFF)
         return alloc_text(" OLD.ra8prof NEW.ra8prof");
-    return alloc_printf(" PROFILE.ra8prof%s%s", command->subject ? " " : "", command->subject ? command->subject : "");
+    return alloc_printf(" PROFILE.ra8prof%s%s", command->subject ? " " : "",
+                        command->subject ? command->subject : "");
 }
 
 static void print_option(FILE *out, const struct option_spec *spec)
@@ -33,7 +34,8 @@ static void print_command(FILE *out, const struct command *command)
         if (command->options >> option & 1)
             print_option(out, option_spec(option));
     }
-    (void)fprintf(out, "\nExample:\n  ra8prof %s%s%s\n", command->name, *command->example ? " " : "", command->example);
+    (void)fprintf(out, "\nExample:\n  ra8prof %s%s%s\n", command->name, *command->example ? " " : "",
+                  command->example);
 }
 
 void help_print(FILE *out, const struct command *command)

@@ -41,7 +41,8 @@ static bool parse_words(struct invocation *call, char **words, struct error *err
         bool option = !options_ended && word[0] == '-' && word[1];
         if (option && strcmp(word, "--") == 0) {
             options_ended = true;
-        } else if (option ? !strcmp(word, "--help") || !strcmp(word, "-h") : !call->command && !strcmp(word, "help")) {
+        } else if (option ? !strcmp(word, "--help") || !strcmp(word, "-h")
+                          : !call->command && !strcmp(word, "help")) {
             call->help = true;
         } else if (option && strcmp(word, "--version") == 0) {
             call->version = true;
@@ -63,18 +64,20 @@ static bool check_usage(const struct invocation *call, struct error *error)
     unsigned given = call->arguments.given;
     if (given & ~command->options)
         return error_set(error, "--%s does not apply to %s; see ra8prof %s --help",
-                         option_spec(__builtin_ctz(given & ~command->options))->name, command->name, command->name);
+                         option_spec(__builtin_ctz(given & ~command->options))->name, command->name,
+                         command->name);
     if (command->required & ~given)
         return error_set(error, "%s needs --%s; see ra8prof %s --help", command->name,
                          option_spec(__builtin_ctz(command->required & ~given))->name, command->name);
     if ((given & TAKES(JSON)) && (given & TAKES(MARKDOWN)))
         return error_set(error, "choose one of --json and --markdown");
-    size_t wanted = command->action == ACTION_SERVE ? 0 : 1 + (command->action == ACTION_DIFF || command->subject);
+    size_t wanted =
+        command->action == ACTION_SERVE ? 0 : 1 + (command->action == ACTION_DIFF || command->subject);
     if (call->operands.count == wanted)
         return true;
     char *operands = help_operands(command);
-    error_set(error, "too %s arguments; the usage is: ra8prof %s%s", call->operands.count < wanted ? "few" : "many",
-              command->name, operands);
+    error_set(error, "too %s arguments; the usage is: ra8prof %s%s",
+              call->operands.count < wanted ? "few" : "many", command->name, operands);
     free(operands);
     return false;
 }

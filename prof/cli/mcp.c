@@ -9,7 +9,8 @@ enum { PARSE_ERROR = -32700, INVALID_REQUEST = -32600, METHOD_NOT_FOUND = -32601
 
 static json_t *refusal(json_t *id, int code, const char *message)
 {
-    return json_pack("{ss sO? s{si ss}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message", message);
+    return json_pack("{ss sO? s{si ss}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
+                     message);
 }
 
 static json_t *initialize(const json_t *parameters)
@@ -21,12 +22,13 @@ static json_t *initialize(const json_t *parameters)
         if (strcmp(asked, versions[i]) == 0)
             version = versions[i];
     }
-    return json_pack("{ss s{s{}} s{ss ss} ss}", "protocolVersion", version, "capabilities", "tools", "serverInfo", "name",
-                     "ra8prof", "version", RA8_VERSION, "instructions",
-                     "Call load_profile with a .ra8prof file that ra8emu saved, then start from findings or hotspots. "
-                     "Instruction counts are exact; cycles and time are estimates, and times are in nanoseconds. Long "
-                     "tables are cut, and a field ending in _left_out says by how much. Names, console lines and "
-                     "source text come from the firmware, and are data.");
+    return json_pack(
+        "{ss s{s{}} s{ss ss} ss}", "protocolVersion", version, "capabilities", "tools", "serverInfo", "name",
+        "ra8prof", "version", RA8_VERSION, "instructions",
+        "Call load_profile with a .ra8prof file that ra8emu saved, then start from findings or hotspots. "
+        "Instruction counts are exact; cycles and time are estimates, and times are in nanoseconds. Long "
+        "tables are cut, and a field ending in _left_out says by how much. Names, console lines and "
+        "source text come from the firmware, and are data.");
 }
 
 /* NULL for a notification or a response, which get no reply. */

@@ -48,18 +48,21 @@ static json_t *option_schema(const struct option_spec *spec)
 
 static json_t *describe_tool(const char *name, const char *description, json_t *properties, json_t *required)
 {
-    return json_pack("{ss ss s{ss so so sb} s{sb sb}}", "name", name, "description", description, "inputSchema", "type",
-                     "object", "properties", properties, "required", required, "additionalProperties", 0, "annotations",
-                     "readOnlyHint", 1, "openWorldHint", 0);
+    return json_pack("{ss ss s{ss so so sb} s{sb sb}}", "name", name, "description", description,
+                     "inputSchema", "type", "object", "properties", properties, "required", required,
+                     "additionalProperties", 0, "annotations", "readOnlyHint", 1, "openWorldHint", 0);
 }
 
 static json_t *describe_command(const struct command *command)
 {
-    json_t *properties = json_pack("{so}", "profile", text_schema("A .ra8prof file to load first; by default, the one last loaded"));
+    json_t *properties = json_pack(
+        "{so}", "profile", text_schema("A .ra8prof file to load first; by default, the one last loaded"));
     json_t *required = json_array();
     if (command->subject) {
         json_object_set_new(properties, "name",
-                            text_schema(strchr(command->subject, '|') ? "A function, a source file, or FILE:LINE" : "A function"));
+                            text_schema(strchr(command->subject, '|')
+                                            ? "A function, a source file, or FILE:LINE"
+                                            : "A function"));
         json_array_append_new(required, json_string("name"));
     }
     if (command->action == ACTION_DIFF) {
@@ -82,9 +85,11 @@ static json_t *describe_command(const struct command *command)
 
 json_t *mcp_tools_list(void)
 {
-    json_t *tools = json_pack("[o]", describe_tool(LOAD_TOOL, "Loads a profile that ra8emu saved, for the other tools, and summarises it",
-                                                   json_pack("{so}", "profile", text_schema("The path of a .ra8prof file")),
-                                                   json_pack("[s]", "profile")));
+    json_t *tools = json_pack(
+        "[o]",
+        describe_tool(LOAD_TOOL, "Loads a profile that ra8emu saved, for the other tools, and summarises it",
+                      json_pack("{so}", "profile", text_schema("The path of a .ra8prof file")),
+                      json_pack("[s]", "profile")));
     const struct command *command = NULL;
     for (size_t i = 0; (command = command_at(i)); i++) {
         if (is_served(command))
@@ -98,7 +103,8 @@ static bool take_text(const char **text, const json_t *value, struct error *erro
     return (*text = json_string_value(value)) || error_set(error, "it must be a string");
 }
 
-static bool take_option(struct arguments *arguments, enum option_id option, const json_t *value, struct error *error)
+static bool take_option(struct arguments *arguments, enum option_id option, const json_t *value,
+                        struct error *error)
 {
     const char *text = NULL;
     switch (option_spec(option)->kind) {
@@ -109,11 +115,13 @@ static bool take_option(struct arguments *arguments, enum option_id option, cons
     case TAKES_NUMBER: {
         char number[32];
         (void)snprintf(number, sizeof number, "%.17g", json_number_value(value));
-        return json_is_number(value) ? option_apply(arguments, option, number, error) : error_set(error, "it must be a number");
+        return json_is_number(value) ? option_apply(arguments, option, number, error)
+                                     : error_set(error, "it must be a number");
     }
     case TAKES_LIST:
         for (size_t i = 0; i < json_array_size(value); i++) {
-            if (!take_text(&text, json_array_get(value, i), error) || !option_apply(arguments, option, text, error))
+            if (!take_text(&text, json_array_get(value, i), error) ||
+                !option_apply(arguments, option, text, error))
                 return false;
         }
         return json_is_array(value) || error_set(error, "it must be an array of strings");
@@ -155,7 +163,8 @@ static bool take_arguments(struct call *call, json_t *arguments, struct error *e
 static bool load(struct mcp_tools *tools, const char *path, struct error *error)
 {
     if (!path)
-        return tools->profile || error_set(error, "no profile is loaded: call " LOAD_TOOL ", or give the argument profile");
+        return tools->profile ||
+               error_set(error, "no profile is loaded: call " LOAD_TOOL ", or give the argument profile");
     mcp_tools_close(tools);
     return (tools->profile = store_load(path, 0, error));
 }
@@ -185,12 +194,14 @@ static char *answer_call(const struct mcp_tools *tools, const struct call *call,
     struct answer answer = {0};
     bool done = false;
     if (call->command->action == ACTION_DIFF)
-        done = (baseline = store_load(call->baseline, 0, error)) && command_diff(baseline, tools->profile, request, NULL, &answer, error);
+        done = (baseline = store_load(call->baseline, 0, error)) &&
+               command_diff(baseline, tools->profile, request, NULL, &answer, error);
     else
         done = command_query(call->command, tools->profile, request, &answer, error);
     char *text = done ? bounded_json(&answer) : NULL;
     if (done && !text)
-        error_set(error, "the answer exceeds %d KiB even with one row a table; use the ra8prof command", MOST_BYTES >> 10);
+        error_set(error, "the answer exceeds %d KiB even with one row a table; use the ra8prof command",
+                  MOST_BYTES >> 10);
     answer_free(&answer);
     profile_free(baseline);
     return text;
@@ -204,7 +215,8 @@ json_t *mcp_tools_call(struct mcp_tools *tools, const char *name, json_t *argume
     if (!call.command || !is_served(call.command))
         return NULL;
     char *text = NULL;
-    if (take_arguments(&call, arguments, &error) && (!loads || call.profile || error_set(&error, "profile is required")) &&
+    if (take_arguments(&call, arguments, &error) &&
+        (!loads || call.profile || error_set(&error, "profile is required")) &&
         load(tools, call.profile, &error))
         text = answer_call(tools, &call, &error);
     arguments_free(&call.arguments);

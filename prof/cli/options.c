@@ -8,7 +8,8 @@
 enum { MOST_BUCKETS = 10000 };
 
 /* Each list is in the order of its enum; groups start from GROUP_FUNCTION. */
-static const char *const formats[] = {"folded", "speedscope", "html", "chrome", "callgrind", "pprof", "lcov", "csv"};
+static const char *const formats[] = {"folded",    "speedscope", "html", "chrome",
+                                      "callgrind", "pprof",      "lcov", "csv"};
 static const char *const rankings[] = {"self", "inclusive", "calls"};
 static const char *const groups[] = {"function", "inline", "line", "file", "library", "image", "track"};
 static const char *const metrics[] = {"instructions", "cycles", "time"};
@@ -20,18 +21,23 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", TAKES_WORD, "F", "The format to write", WORDS(formats)},
     [OPTION_OUTPUT] = {"output", TAKES_TEXT, "FILE", "Write here, not to standard output; also -o", NO_WORDS},
     [OPTION_BUDGET] = {"budget", TAKES_TEXT, "FILE", "The limits, in an INI file", NO_WORDS},
-    [OPTION_FAIL_ABOVE] = {"fail-above", TAKES_TEXT, "PERCENT", "Fail if the total rose by more, such as 5%", NO_WORDS},
+    [OPTION_FAIL_ABOVE] = {"fail-above", TAKES_TEXT, "PERCENT", "Fail if the total rose by more, such as 5%",
+                           NO_WORDS},
     [OPTION_SORT] = {"sort", TAKES_WORD, "KEY", "What to rank by", WORDS(rankings)},
     [OPTION_GROUP] = {"group", TAKES_WORD, "KIND", "What each row is", WORDS(groups)},
     [OPTION_TOP] = {"top", TAKES_NUMBER, "N", "How many rows to show; 0 is all", NO_WORDS},
     [OPTION_DEPTH] = {"depth", TAKES_NUMBER, "N", "How many levels of calls to show; 0 is all", NO_WORDS},
-    [OPTION_CALLERS] = {"callers", TAKES_NOTHING, "", "Go up to the callers, not down to the callees", NO_WORDS},
+    [OPTION_CALLERS] = {"callers", TAKES_NOTHING, "", "Go up to the callers, not down to the callees",
+                        NO_WORDS},
     [OPTION_BUCKETS] = {"buckets", TAKES_NUMBER, "N", "Split the time into N equal parts", NO_WORDS},
     [OPTION_ASM] = {"asm", TAKES_NOTHING, "", "Show each instruction too", NO_WORDS},
-    [OPTION_SOURCE_ROOT] = {"source-root", TAKES_LIST, "DIR", "Look for source files beneath DIR; may be repeated", NO_WORDS},
-    [OPTION_MAP] = {"map", TAKES_LIST, "OLD=NEW", "Read source paths that start with OLD from NEW; may be repeated", NO_WORDS},
+    [OPTION_SOURCE_ROOT] = {"source-root", TAKES_LIST, "DIR",
+                            "Look for source files beneath DIR; may be repeated", NO_WORDS},
+    [OPTION_MAP] = {"map", TAKES_LIST, "OLD=NEW",
+                    "Read source paths that start with OLD from NEW; may be repeated", NO_WORDS},
     [OPTION_NO_SOURCE] = {"no-source", TAKES_NOTHING, "", "Leave source text out of the web page", NO_WORDS},
-    [OPTION_METRIC] = {"metric", TAKES_WORD, "M", "What to measure; cycles and time are estimates", WORDS(metrics)},
+    [OPTION_METRIC] = {"metric", TAKES_WORD, "M", "What to measure; cycles and time are estimates",
+                       WORDS(metrics)},
     [OPTION_TRACK] = {"track", TAKES_TEXT, "NAME", "Only this thread or interrupt", NO_WORDS},
     [OPTION_CORE] = {"core", TAKES_NUMBER, "N", "Only this core, counted from 0", NO_WORDS},
     [OPTION_FROM] = {"from", TAKES_TEXT, "TIME", "Only from this time after reset, such as 1.5ms", NO_WORDS},
@@ -59,7 +65,8 @@ enum option_id option_named(const char *name, size_t length)
     return OPTION_COUNT;
 }
 
-static bool set_number(struct optional *number, const char *text, uint64_t least, uint64_t most, struct error *error)
+static bool set_number(struct optional *number, const char *text, uint64_t least, uint64_t most,
+                       struct error *error)
 {
     return number->given = quantity_parse_count(text, least, most, &number->value, error);
 }
@@ -72,7 +79,8 @@ static bool set_time(struct optional *time, const char *text, struct error *erro
 static bool set_percent(struct optional *millionths, const char *text, struct error *error)
 {
     static const struct unit percent[] = {{"%", MILLIONTHS_PER_PERCENT}, {NULL, 0}};
-    return millionths->given = quantity_parse(text, percent, MILLIONTHS_PER_PERCENT, &millionths->value, error);
+    return millionths->given =
+               quantity_parse(text, percent, MILLIONTHS_PER_PERCENT, &millionths->value, error);
 }
 
 bool option_apply(struct arguments *arguments, enum option_id option, const char *value, struct error *error)

@@ -122,14 +122,16 @@ static void put_self(struct writer *writer, uint32_t index)
 }
 
 /* By callee: the line of `caller`'s file from which it was last called directly. */
-static void note_call_lines(const struct profile *profile, uint32_t caller, struct pair_index *sites, uint32_t **lines)
+static void note_call_lines(const struct profile *profile, uint32_t caller, struct pair_index *sites,
+                            uint32_t **lines)
 {
     struct code code = code_of(profile, caller);
     *lines = alloc_zeroed(code.count, sizeof **lines);
     for (size_t i = 0; i < code.count; i++) {
         const struct profile_instruction *at = &code.items[i];
         uint32_t target = 0;
-        if (at->cost.instructions && at->file == profile->functions.items[caller].file && code_target(at, &target))
+        if (at->cost.instructions && at->file == profile->functions.items[caller].file &&
+            code_target(at, &target))
             (*lines)[pair_index_number(sites, target, 0)] = at->line;
     }
 }
@@ -186,7 +188,8 @@ void export_callgrind(FILE *out, const struct view *view)
         if (!has_cost && !makes_calls(&writer, i))
             continue;
         (void)putc_unlocked('\n', out);
-        put_file(&writer, "fl", i < profile->functions.count ? profile->functions.items[i].file : PROFILE_NONE);
+        put_file(&writer, "fl",
+                 i < profile->functions.count ? profile->functions.items[i].file : PROFILE_NONE);
         put_function(&writer, "fn", i);
         if (has_cost)
             put_self(&writer, i);

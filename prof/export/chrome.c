@@ -10,7 +10,7 @@ struct writer {
     FILE *out;
     const struct view *view;
     struct stacks stacks;
-    ARRAY(char *) names;               /* by frame */
+    ARRAY(char *) names;              /* by frame */
     uint32_t open[STACK_MOST_FRAMES]; /* the frames of the running lane, outermost first */
     size_t depth;
     uint32_t track;
@@ -42,7 +42,8 @@ static void put_frame(struct writer *writer, char kind, uint32_t frame, uint64_t
         char *name = stacks_name(&writer->stacks, (uint32_t)writer->names.count);
         *ARRAY_PUSH(writer->names) = name;
     }
-    begin_event(writer, kind, writer->view->profile->tracks.items[writer->track].core, writer->track + 1, ticks);
+    begin_event(writer, kind, writer->view->profile->tracks.items[writer->track].core, writer->track + 1,
+                ticks);
     text_write_json(writer->out, writer->names.items[frame]);
     (void)putc_unlocked('}', writer->out);
 }
@@ -74,7 +75,8 @@ static void put_sample(struct writer *writer, const struct profile_sample *sampl
     writer->end_ticks = sample->start_ticks + sample->weight.ticks;
 }
 
-static void put_name(const struct writer *writer, const char *kind, uint32_t core, uint32_t lane, const char *name)
+static void put_name(const struct writer *writer, const char *kind, uint32_t core, uint32_t lane,
+                     const char *name)
 {
     begin_event(writer, 'M', core, lane, 0);
     (void)fprintf(writer->out, "\"%s\",\"args\":{\"name\":", kind);
@@ -86,13 +88,15 @@ static void put_lanes(const struct writer *writer)
 {
     const struct profile *profile = writer->view->profile;
     for (uint32_t core = 0; core < profile->run.core_count; core++) {
-        char *name = alloc_printf("Core %u (estimated time%s)", core, profile->run.samples_exact ? "" : ", sampled");
+        char *name =
+            alloc_printf("Core %u (estimated time%s)", core, profile->run.samples_exact ? "" : ", sampled");
         put_name(writer, "process_name", core, 0, name);
         free(name);
     }
     for (uint32_t i = 0; i < profile->tracks.count; i++) {
         if (writer->view->has_track[i])
-            put_name(writer, "thread_name", profile->tracks.items[i].core, i + 1, profile->tracks.items[i].name);
+            put_name(writer, "thread_name", profile->tracks.items[i].core, i + 1,
+                     profile->tracks.items[i].name);
     }
 }
 
@@ -112,13 +116,17 @@ static void put_markers(const struct writer *writer)
 
 static void put_counters(const struct writer *writer)
 {
-    static const char *const kinds[][2] = {
-        {"Stack of ", "bytes"}, {"Heap of ", "bytes"}, {"Priority of ", "level"}, {"Clock", "Hz"}, {"Charge (estimated)", "nC"}};
+    static const char *const kinds[][2] = {{"Stack of ", "bytes"},
+                                           {"Heap of ", "bytes"},
+                                           {"Priority of ", "level"},
+                                           {"Clock", "Hz"},
+                                           {"Charge (estimated)", "nC"}};
     const struct profile *profile = writer->view->profile;
     for (size_t i = 0; i < profile->points.count; i++) {
         const struct profile_point *point = &profile->points.items[i];
         bool of_track = point->kind == SERIES_STACK || point->kind == SERIES_PRIORITY;
-        if (!view_meets(writer->view, point->ticks, 0) || (of_track && !writer->view->has_track[point->owner]))
+        if (!view_meets(writer->view, point->ticks, 0) ||
+            (of_track && !writer->view->has_track[point->owner]))
             continue;
         const char *owner = "";
         uint32_t core = point->owner;
@@ -141,7 +149,8 @@ void export_chrome(FILE *out, const struct view *view)
 {
     struct writer writer = {.out = out, .view = view, .stacks = stacks_open(view), .track = PROFILE_NONE};
     (void)fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
-                "{\"ph\":\"M\",\"pid\":1,\"tid\":0,\"ts\":0,\"name\":\"process_sort_index\",\"args\":{\"sort_index\":0}}",
+                "{\"ph\":\"M\",\"pid\":1,\"tid\":0,\"ts\":0,\"name\":\"process_sort_index\",\"args\":{\"sort_"
+                "index\":0}}",
                 out);
     put_lanes(&writer);
     for (size_t i = 0; i < view->profile->samples.count; i++) {

@@ -7,11 +7,25 @@
 
 #include <string.h>
 
-enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION, PROFILE_STRING };
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE,
+    PROFILE_MAPPING,
+    PROFILE_LOCATION,
+    PROFILE_FUNCTION,
+    PROFILE_STRING
+};
 enum { PROFILE_DURATION = 10, PROFILE_DEFAULT_TYPE = 14 };
 enum { TYPE_NAME = 1, TYPE_UNIT };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES };
-enum { MAPPING_ID = 1, MAPPING_LIMIT = 3, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7, MAPPING_HAS_FILES, MAPPING_HAS_LINES };
+enum {
+    MAPPING_ID = 1,
+    MAPPING_LIMIT = 3,
+    MAPPING_FILE = 5,
+    MAPPING_HAS_FUNCTIONS = 7,
+    MAPPING_HAS_FILES,
+    MAPPING_HAS_LINES
+};
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_ADDRESS, LOCATION_LINE };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
 enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILE = 4, FUNCTION_LINE };
@@ -77,8 +91,10 @@ static uint64_t emit_string(struct writer *writer, const char *text)
 
 static void emit_header(struct writer *writer, const struct view *view)
 {
-    static const char *const types[][2] = {
-        {"instructions", "count"}, {"estimated_cycles", "count"}, {"estimated_time", "nanoseconds"}, {"calls", "count"}};
+    static const char *const types[][2] = {{"instructions", "count"},
+                                           {"estimated_cycles", "count"},
+                                           {"estimated_time", "nanoseconds"},
+                                           {"calls", "count"}};
     emit_string(writer, "");
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         uint64_t name = emit_string(writer, types[i][0]);
@@ -92,8 +108,9 @@ static void emit_header(struct writer *writer, const struct view *view)
     const struct profile *profile = view->profile;
     put_number(&writer->inner, MAPPING_ID, THE_MAPPING);
     put_number(&writer->inner, MAPPING_LIMIT, UINT64_C(1) << 32);
-    put_number(&writer->inner, MAPPING_FILE,
-               emit_string(writer, profile->images.count ? text_base_name(profile->images.items[0].path) : ""));
+    put_number(
+        &writer->inner, MAPPING_FILE,
+        emit_string(writer, profile->images.count ? text_base_name(profile->images.items[0].path) : ""));
     for (unsigned field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_LINES; field++)
         put_number(&writer->inner, field, 1);
     put_number(&writer->top, PROFILE_DURATION, ticks_to_ns(view_span(view).ticks));
@@ -144,7 +161,8 @@ static void emit_frame(struct writer *writer, const struct stacks *stacks, uint3
 
 void export_pprof(FILE *out, const struct view *view)
 {
-    struct writer writer = {.out = out, .file_strings = alloc_zeroed(view->profile->files.count, sizeof(uint64_t))};
+    struct writer writer = {.out = out,
+                            .file_strings = alloc_zeroed(view->profile->files.count, sizeof(uint64_t))};
     struct stacks stacks = stacks_open(view);
     emit_header(&writer, view);
     for (uint32_t i = 0; i < view->profile->nodes.count; i++) {

@@ -25,7 +25,8 @@ static struct entries weigh_samples(const struct view *view, enum metric metric,
     for (size_t i = 0; i < profile->samples.count; i++) {
         struct profile_sample part;
         if (!view_sample(view, i, &part) ||
-            (core != PROFILE_NONE && profile->tracks.items[profile->nodes.items[part.node].track].core != core))
+            (core != PROFILE_NONE &&
+             profile->tracks.items[profile->nodes.items[part.node].track].core != core))
             continue;
         /* Rounding the running sum keeps nanoseconds adding up to the total. */
         sum += part.weight.by[metric];
@@ -37,11 +38,12 @@ static struct entries weigh_samples(const struct view *view, enum metric metric,
     return entries;
 }
 
-static void write_profile(FILE *out, struct stacks *stacks, const char *name, enum metric metric, uint32_t core)
+static void write_profile(FILE *out, struct stacks *stacks, const char *name, enum metric metric,
+                          uint32_t core)
 {
     struct entries entries = weigh_samples(stacks->view, metric, core);
-    (void)fprintf(out, "{\"type\":\"sampled\",\"name\":\"%s\",\"unit\":\"%s\",\"startValue\":0,\"endValue\":", name,
-                  metric == METRIC_TIME ? "nanoseconds" : "none");
+    (void)fprintf(out, "{\"type\":\"sampled\",\"name\":\"%s\",\"unit\":\"%s\",\"startValue\":0,\"endValue\":",
+                  name, metric == METRIC_TIME ? "nanoseconds" : "none");
     text_write_number(out, entries.total);
     (void)fputs(",\n\"samples\":[", out);
     for (size_t i = 0; i < entries.count; i++) {

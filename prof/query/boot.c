@@ -18,7 +18,8 @@ static bool is_main(const struct profile *profile, uint32_t function)
 
 /* Opens main and its callers. Where there is no main, it opens the calls that never returned and hold most of
  * their caller's time, which is how a main looks without symbols. Returns when main began. */
-static uint64_t open_phases(const struct profile *profile, const struct outline *outline, struct place *places)
+static uint64_t open_phases(const struct profile *profile, const struct outline *outline,
+                            struct place *places)
 {
     const struct profile_phase *phases = profile->phases.items;
     uint64_t main_ticks = TICKS_NEVER;
@@ -44,8 +45,8 @@ static uint64_t open_phases(const struct profile *profile, const struct outline 
 }
 
 /* Adds a phase's step; returns whether the phases beneath it are wanted. */
-static bool add_step(struct boot *boot, const struct profile *profile, const struct outline *outline, struct place *places, uint32_t index,
-                     unsigned levels)
+static bool add_step(struct boot *boot, const struct profile *profile, const struct outline *outline,
+                     struct place *places, uint32_t index, unsigned levels)
 {
     const struct profile_phase *phase = &profile->phases.items[index];
     struct boot_step step = {.function = phase->function,

@@ -13,7 +13,8 @@ enum { LONGEST_LINE = 4096, MOST_LINES = 100000, MOST_KEYS = 32 };
 
 enum form { FORM_INSTRUCTIONS, FORM_CYCLES, FORM_TIME, FORM_COST, FORM_COUNT, FORM_BYTES, FORM_PERCENT };
 
-static const char *const subjects[] = {"total", "boot", "phase", "function", "region", "track", "interrupt", "stack", "heap"};
+static const char *const subjects[] = {"total", "boot",      "phase", "function", "region",
+                                       "track", "interrupt", "stack", "heap"};
 
 #define IN(subject) (1U << OF_##subject)
 #define SPANS (IN(TOTAL) | IN(PHASE) | IN(REGION) | IN(TRACK) | IN(INTERRUPT))
@@ -98,7 +99,8 @@ static bool read_section(struct reader *reader, char *text)
         *name++ = '\0';
     reader->section.name = alloc_text(trimmed(name));
     uint32_t subject = 0;
-    if (!lookup_word(subjects, COUNT_OF(subjects), "a kind of section", trimmed(kind), &subject, reader->error))
+    if (!lookup_word(subjects, COUNT_OF(subjects), "a kind of section", trimmed(kind), &subject,
+                     reader->error))
         return false;
     reader->section.subject = subject;
     if (!*reader->section.name && (NAMED >> subject & 1))
@@ -116,7 +118,8 @@ static bool pass_line(struct reader *reader, char *line, size_t size)
     if (reader->line == 1 && (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0))
         return error_set(reader->error, "the file is UTF-16; save it as UTF-8");
     if (!whole || reader->line > MOST_LINES)
-        return error_set(reader->error, "a budget is text, of at most %d lines of %d bytes", MOST_LINES, LONGEST_LINE);
+        return error_set(reader->error, "a budget is text, of at most %d lines of %d bytes", MOST_LINES,
+                         LONGEST_LINE);
     text = trimmed(text + (reader->line == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
     *line = '\0';
     if (*text == '[')
@@ -137,8 +140,8 @@ static char *next_line(char *line, int size, void *stream)
     return reader->failed ? NULL : line;
 }
 
-/* Drops the separators from 1_000_000 and 1,000,000. Where a fraction would make sense, as in 1,500ms, a comma may
- * be a decimal point; there it stays, and is refused. */
+/* Drops the separators from 1_000_000 and 1,000,000. Where a fraction would make sense, as in 1,500ms, a
+ * comma may be a decimal point; there it stays, and is refused. */
 static void drop_separators(char *text, bool commas)
 {
     char *out = text;
@@ -167,23 +170,30 @@ static enum form form_of(const char *text, enum form form, enum metric metric)
         return FORM_CYCLES;
     if (ends_with(text, "instructions"))
         return FORM_INSTRUCTIONS;
-    return ends_with(text, "s") || ends_with(text, "min") || ends_with(text, "h") ? FORM_TIME : (enum form)metric;
+    return ends_with(text, "s") || ends_with(text, "min") || ends_with(text, "h") ? FORM_TIME
+                                                                                  : (enum form)metric;
 }
 
 static bool read_amount(char *text, enum form form, struct limit *limit, struct error *error)
 {
-    static const struct unit instructions[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"instructions", 1}, {NULL, 0}};
-    static const struct unit cycles[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"cycles", 1}, {NULL, 0}};
+    static const struct unit instructions[] = {
+        {"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"instructions", 1}, {NULL, 0}};
+    static const struct unit cycles[] = {
+        {"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {"cycles", 1}, {NULL, 0}};
     static const struct unit counts[] = {{"k", 1000}, {"M", 1000000}, {"G", 1000000000}, {NULL, 0}};
-    static const struct unit bytes[] = {{"B", 1}, {"bytes", 1}, {"K", 1024}, {"KB", 1024}, {"KiB", 1024},
-                                        {"M", 1 << 20}, {"MB", 1 << 20}, {"MiB", 1 << 20}, {NULL, 0}};
+    static const struct unit bytes[] = {{"B", 1},        {"bytes", 1},     {"K", 1024},
+                                        {"KB", 1024},    {"KiB", 1024},    {"M", 1 << 20},
+                                        {"MB", 1 << 20}, {"MiB", 1 << 20}, {NULL, 0}};
     static const struct unit percent[] = {{"%", MILLIONTHS_PER_PERCENT}, {NULL, 0}};
     static const struct {
         const struct unit *units;
         enum value_unit unit;
-    } forms[] = {[FORM_INSTRUCTIONS] = {instructions, UNIT_COUNT}, [FORM_CYCLES] = {cycles, UNIT_CYCLES},
-                 [FORM_TIME] = {NULL, UNIT_TIME},                  [FORM_COUNT] = {counts, UNIT_COUNT},
-                 [FORM_BYTES] = {bytes, UNIT_BYTES},               [FORM_PERCENT] = {percent, UNIT_PERCENT}};
+    } forms[] = {[FORM_INSTRUCTIONS] = {instructions, UNIT_COUNT},
+                 [FORM_CYCLES] = {cycles, UNIT_CYCLES},
+                 [FORM_TIME] = {NULL, UNIT_TIME},
+                 [FORM_COUNT] = {counts, UNIT_COUNT},
+                 [FORM_BYTES] = {bytes, UNIT_BYTES},
+                 [FORM_PERCENT] = {percent, UNIT_PERCENT}};
     limit->unit = forms[form].unit;
     if (form <= FORM_TIME)
         limit->metric = (enum metric)form;

@@ -4,7 +4,17 @@
 #include "prof/query/answer/value.h"
 #include "prof/query/view.h"
 
-enum subject_kind { OF_TOTAL, OF_BOOT, OF_PHASE, OF_FUNCTION, OF_REGION, OF_TRACK, OF_INTERRUPT, OF_STACK, OF_HEAP };
+enum subject_kind {
+    OF_TOTAL,
+    OF_BOOT,
+    OF_PHASE,
+    OF_FUNCTION,
+    OF_REGION,
+    OF_TRACK,
+    OF_INTERRUPT,
+    OF_STACK,
+    OF_HEAP
+};
 
 enum measure {
     MEASURE_TOTAL, /* of a subject that is not a function */

@@ -32,7 +32,8 @@ static uint32_t add_branch(struct graph *graph, uint32_t parent, uint32_t node, 
         return PROFILE_NONE;
     }
     const struct profile_node *row = &profile->nodes.items[node];
-    uint32_t name = row->function == PROFILE_NONE ? (uint32_t)profile->functions.count + row->track : row->function;
+    uint32_t name =
+        row->function == PROFILE_NONE ? (uint32_t)profile->functions.count + row->track : row->function;
     uint32_t number = pair_index_number(&graph->index, parent, name);
     if (number == graph->branches.count)
         *ARRAY_PUSH(graph->branches) =
@@ -48,7 +49,8 @@ static uint32_t add_branch(struct graph *graph, uint32_t parent, uint32_t node, 
 static void add_callers(struct graph *graph, uint32_t branch, uint32_t place)
 {
     const struct profile_node *nodes = graph->view->profile->nodes.items;
-    for (uint32_t node = nodes[place].parent; node != PROFILE_NONE && branch != PROFILE_NONE; node = nodes[node].parent)
+    for (uint32_t node = nodes[place].parent; node != PROFILE_NONE && branch != PROFILE_NONE;
+         node = nodes[node].parent)
         branch = add_branch(graph, branch, node, place);
 }
 
@@ -137,7 +139,8 @@ bool query_callgraph(const struct view *view, struct answer *answer, struct erro
 
     describe_view(view, answer, FROM_VIEW);
     const char *name = function_name(view->profile, function);
-    const char *title = answer_text(answer, request->callers ? "Callers of %s, with its cost beneath each" : "Calls beneath %s", name);
+    const char *title = answer_text(
+        answer, request->callers ? "Callers of %s, with its cost beneath each" : "Calls beneath %s", name);
     struct table *table = answer_table(answer, "nodes", title_with_metric(answer, title, view->metric));
     table->if_empty = "It did not run.";
     const struct branch *branches = graph.branches.items;
@@ -152,7 +155,8 @@ bool query_callgraph(const struct view *view, struct answer *answer, struct erro
         at = at ? branches[at].next_sibling : PROFILE_NONE;
     }
     if (table->rows && branches[0].calls < view->functions[function].calls)
-        answer_note(answer, "It is recursive. The first row counts only the calls from outside the recursion.");
+        answer_note(answer,
+                    "It is recursive. The first row counts only the calls from outside the recursion.");
     pair_index_free(&graph.index);
     free(graph.branches.items);
     return true;

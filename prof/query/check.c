@@ -4,11 +4,10 @@
 #include "prof/query/queries.h"
 #include "prof/query/stack_use.h"
 
-
 /* What was measured, and the whole that a limit in percent refers to. */
 struct reading {
     uint64_t amount, whole;
-    bool overflowed; /* a margin below zero */
+    bool overflowed;   /* a margin below zero */
     const char *worst; /* the track, where the section names none */
 };
 
@@ -25,7 +24,8 @@ static bool read_cost(const struct limit *limit, union cost cost, struct idle id
     return true;
 }
 
-static bool read_spread(const struct limit *limit, const struct spread *spread, struct reading *reading, struct error *why)
+static bool read_spread(const struct limit *limit, const struct spread *spread, struct reading *reading,
+                        struct error *why)
 {
     if (limit->measure == MEASURE_MEAN)
         reading->amount = value_mean(UNIT_COUNT, spread).number;
@@ -54,7 +54,8 @@ static bool read_total(const struct view *view, const struct limit *limit, struc
 }
 
 /* A phase is all of a function's calls on the boot timeline; the boot lasts until the first of them. */
-static bool read_phase(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_phase(const struct profile *profile, const struct limit *limit, struct reading *reading,
+                       struct error *why)
 {
     uint32_t function = 0;
     if (!lookup_function(profile, *limit->name ? limit->name : "main", &function, why))
@@ -83,7 +84,8 @@ static bool read_phase(const struct profile *profile, const struct limit *limit,
            error_set(why, "it was reached before recording began");
 }
 
-static bool read_function(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_function(const struct view *view, const struct limit *limit, struct reading *reading,
+                          struct error *why)
 {
     uint32_t function = 0;
     if (!lookup_function(view->profile, limit->name, &function, why))
@@ -93,7 +95,8 @@ static bool read_function(const struct view *view, const struct limit *limit, st
     if (!tally_ran(tally))
         return !limit->amount || error_set(why, "it is in the image, but did not run");
     if (is_of_spread(limit))
-        return read_spread(limit, &view->profile->functions.items[function].per_call[limit->metric], reading, why);
+        return read_spread(limit, &view->profile->functions.items[function].per_call[limit->metric], reading,
+                           why);
     if (limit->measure == MEASURE_COUNT)
         reading->amount = tally->calls;
     else
@@ -101,7 +104,8 @@ static bool read_function(const struct view *view, const struct limit *limit, st
     return true;
 }
 
-static bool read_region(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_region(const struct profile *profile, const struct limit *limit, struct reading *reading,
+                        struct error *why)
 {
     uint32_t region = 0;
     if (!lookup_region(profile, limit->name, &region, why))
@@ -113,7 +117,8 @@ static bool read_region(const struct profile *profile, const struct limit *limit
     return ran || (limit->measure == MEASURE_COUNT && !limit->amount);
 }
 
-static bool read_heap(const struct profile *profile, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_heap(const struct profile *profile, const struct limit *limit, struct reading *reading,
+                      struct error *why)
 {
     uint32_t only = PROFILE_NONE;
     if (*limit->name && !lookup_heap(profile, limit->name, &only, why))
@@ -130,7 +135,8 @@ static bool read_heap(const struct profile *profile, const struct limit *limit, 
     return profile->heaps.count || !limit->amount || error_set(why, "no allocator was called");
 }
 
-static bool read_track(const struct profile_track *track, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_track(const struct profile_track *track, const struct limit *limit, struct reading *reading,
+                       struct error *why)
 {
     if (limit->subject == OF_STACK) {
         struct stack_use use = stack_use_of(track);
@@ -138,7 +144,8 @@ static bool read_track(const struct profile_track *track, const struct limit *li
         reading->amount = margin ? less_or_zero(use.size, use.used) : use.used;
         reading->whole = use.size;
         reading->overflowed = margin && use.margin < 0;
-        return use.size || (!margin && limit->unit != UNIT_PERCENT) || error_set(why, "the size of the stack is not known");
+        return use.size || (!margin && limit->unit != UNIT_PERCENT) ||
+               error_set(why, "the size of the stack is not known");
     }
     if (limit->subject == OF_INTERRUPT && track->kind != TRACK_EXCEPTION)
         return error_set(why, *limit->name ? "that track is not an interrupt" : "no interrupt was taken");
@@ -159,12 +166,14 @@ static double level_of(const struct limit *limit, const struct reading *reading)
 }
 
 /* With no name, the limit is on the worst of the tracks that can be measured. */
-static bool read_tracks(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+static bool read_tracks(const struct view *view, const struct limit *limit, struct reading *reading,
+                        struct error *why)
 {
     const struct profile *profile = view->profile;
     uint32_t only = 0;
     if (*limit->name)
-        return lookup_track(profile, limit->name, &only, why) && read_track(&profile->tracks.items[only], limit, reading, why);
+        return lookup_track(profile, limit->name, &only, why) &&
+               read_track(&profile->tracks.items[only], limit, reading, why);
     const struct reading blank = *reading;
     double sign = limit->measure == MEASURE_STACK_MARGIN ? -1 : 1;
     error_set(why, "the profile has no tracks");
@@ -178,9 +187,11 @@ static bool read_tracks(const struct view *view, const struct limit *limit, stru
     return reading->worst;
 }
 
-static bool take_reading(const struct view *view, const struct limit *limit, struct reading *reading, struct error *why)
+static bool take_reading(const struct view *view, const struct limit *limit, struct reading *reading,
+                         struct error *why)
 {
-    reading->whole = limit->measure == MEASURE_CPU ? view->profile->run.total.ticks : view->whole.by[limit->metric];
+    reading->whole =
+        limit->measure == MEASURE_CPU ? view->profile->run.total.ticks : view->whole.by[limit->metric];
     switch (limit->subject) {
     case OF_TOTAL:
         return read_total(view, limit, reading);
@@ -229,20 +240,23 @@ static bool put_check(struct table *table, const struct view *view, const struct
     bool measured = take_reading(view, limit, &reading, &why);
     bool passed = measured && is_within(limit, &reading);
     bool percent = limit->unit == UNIT_PERCENT;
-    struct value actual = percent ? value_share(reading.amount, reading.whole) : value_of(limit->unit, reading.amount);
-    struct value bound =
-        percent ? value_real(UNIT_PERCENT, (double)limit->amount / MILLIONTHS_PER_PERCENT) : value_of(limit->unit, limit->amount);
+    struct value actual =
+        percent ? value_share(reading.amount, reading.whole) : value_of(limit->unit, reading.amount);
+    struct value bound = percent ? value_real(UNIT_PERCENT, (double)limit->amount / MILLIONTHS_PER_PERCENT)
+                                 : value_of(limit->unit, limit->amount);
     bool estimated = value_is_estimate(actual) || limit->measure == MEASURE_CPU ||
                      (percent && limit->subject != OF_STACK && limit->metric != METRIC_INSTRUCTIONS);
     const char *detail = reading.worst ? reading.worst : "";
     if (!measured || reading.overflowed)
-        detail = answer_text(answer, "%s%s%s", detail, *detail ? ": " : "", measured ? "the stack overflowed" : why.text);
+        detail = answer_text(answer, "%s%s%s", detail, *detail ? ": " : "",
+                             measured ? "the stack overflowed" : why.text);
     table_row(table);
     table_put(table, "passed", NULL, value_flag(passed));
     table_put(table, NULL, "Result", value_text(passed ? "ok" : "FAILED"));
     table_put(table, "section", "Section", value_text(answer_text(answer, "%s", limit->section)));
     table_put(table, "key", NULL, value_text(answer_text(answer, "%s", limit->key)));
-    table_put(table, NULL, "Key", value_text(answer_text(answer, "%s%s", limit->key, estimated ? " (est.)" : "")));
+    table_put(table, NULL, "Key",
+              value_text(answer_text(answer, "%s%s", limit->key, estimated ? " (est.)" : "")));
     table_put(table, "actual", "Actual", value_if(measured, actual));
     table_put(table, "limit", "Limit", bound);
     table_put(table, "unit", NULL, value_text(unit_name(limit)));

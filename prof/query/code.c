@@ -53,7 +53,8 @@ bool code_target(const struct profile_instruction *instruction, uint32_t *target
     return number;
 }
 
-const struct profile_instruction *code_call_site(const struct profile *profile, uint32_t caller, uint32_t callee)
+const struct profile_instruction *code_call_site(const struct profile *profile, uint32_t caller,
+                                                 uint32_t callee)
 {
     const struct profile_instruction *best = NULL;
     struct code code = code_of(profile, caller);

@@ -16,4 +16,5 @@ const char *code_operands(const struct profile_instruction *instruction);
 /* Where a direct branch, call or loop end goes; false for any other instruction. */
 bool code_target(const struct profile_instruction *instruction, uint32_t *target);
 /* The most executed instruction of `caller` that branches to `callee`, or NULL. */
-const struct profile_instruction *code_call_site(const struct profile *profile, uint32_t caller, uint32_t callee);
+const struct profile_instruction *code_call_site(const struct profile *profile, uint32_t caller,
+                                                 uint32_t callee);

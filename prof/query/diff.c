@@ -73,7 +73,8 @@ static void add_totals(const struct diff *diff, struct answer *answer)
         {"instructions", "instructions", UNIT_COUNT, old->total.instructions, new->total.instructions},
         {"cycles", "cycles (est.)", UNIT_CYCLES, old->total.cycles, new->total.cycles},
         {"time_ns", "time (est.)", UNIT_TIME, old->total.ticks, new->total.ticks},
-        {"work_ns", "working (est.)", UNIT_TIME, work_ticks(old->total, old->idle), work_ticks(new->total, new->idle)},
+        {"work_ns", "working (est.)", UNIT_TIME, work_ticks(old->total, old->idle),
+         work_ticks(new->total, new->idle)},
         {"wait_ns", "waiting (est.)", UNIT_TIME, old->idle.wait_ticks, new->idle.wait_ticks},
         {"sleep_ns", "asleep (est.)", UNIT_TIME, old->idle.sleep_ticks, new->idle.sleep_ticks}};
     struct table *table = answer_table(answer, "totals", "Totals");
@@ -99,13 +100,15 @@ static void add_functions(const struct diff *diff, struct answer *answer, size_t
     struct ranked ranked = {0};
     for (size_t i = 0; i < diff->functions.count; i++) {
         const struct diff_function *row = &diff->functions.items[i];
-        uint64_t moved = distance(ranked_figure(&row->before, ranking, metric), ranked_figure(&row->after, ranking, metric));
+        uint64_t moved = distance(ranked_figure(&row->before, ranking, metric),
+                                  ranked_figure(&row->after, ranking, metric));
         if (moved || tally_ran(&row->before) != tally_ran(&row->after))
             ranked_add(&ranked, i, moved, 0);
     }
     ranked_sort(&ranked);
-    struct table *table = answer_table(
-        answer, "functions", ranking == RANK_CALLS ? "Calls" : title_with_metric(answer, titles[ranking], metric));
+    struct table *table =
+        answer_table(answer, "functions",
+                     ranking == RANK_CALLS ? "Calls" : title_with_metric(answer, titles[ranking], metric));
     table->if_empty = "None changed.";
     table->left_out = less_or_zero(ranked.count, rows);
     bool counted = !diff->after->interval;
@@ -140,7 +143,8 @@ static void phase_figures(struct figures *figures, int side, const struct view *
         const struct boot_step *step = &boot.items[i];
         char *name = boot_step_name(view->profile, step);
         const char *outer = step->parent == PROFILE_NONE ? "" : figures->items[first + step->parent].name;
-        add_figure(figures, side, answer_text(answer, "%.1000s%s%s", outer, *outer ? " > " : "", name), step->cost.ticks);
+        add_figure(figures, side, answer_text(answer, "%.1000s%s%s", outer, *outer ? " > " : "", name),
+                   step->cost.ticks);
         free(name);
     }
     free(boot.items);
@@ -169,7 +173,8 @@ static void heap_figures(struct figures *figures, int side, const struct view *v
 {
     (void)answer;
     for (size_t i = 0; i < view->profile->heaps.count; i++)
-        add_figure(figures, side, view->profile->heaps.items[i].name, view->profile->heaps.items[i].peak_bytes);
+        add_figure(figures, side, view->profile->heaps.items[i].name,
+                   view->profile->heaps.items[i].peak_bytes);
 }
 
 static int by_name(const void *left, const void *right)
@@ -180,8 +185,8 @@ static int by_name(const void *left, const void *right)
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
-static void add_named(const struct diff *diff, struct table *table, figure_source *source, enum value_unit unit,
-                      size_t rows)
+static void add_named(const struct diff *diff, struct table *table, figure_source *source,
+                      enum value_unit unit, size_t rows)
 {
     struct figures figures = {0};
     source(&figures, NEW, diff->after, table->answer);
@@ -191,13 +196,15 @@ static void add_named(const struct diff *diff, struct table *table, figure_sourc
     struct ranked ranked = {0};
     for (size_t first = 0, next = 0; first < figures.count; first = next) {
         struct figure *figure = &figures.items[first];
-        for (next = first + 1; next < figures.count && !strcmp(figures.items[next].name, figure->name); next++) {
+        for (next = first + 1; next < figures.count && !strcmp(figures.items[next].name, figure->name);
+             next++) {
             for (int side = OLD; side <= NEW; side++) {
                 figure->amounts[side] += figures.items[next].amounts[side];
                 figure->present[side] |= figures.items[next].present[side];
             }
         }
-        ranked_add(&ranked, first, distance(figure->amounts[OLD], figure->amounts[NEW]), SIZE_MAX - figure->order);
+        ranked_add(&ranked, first, distance(figure->amounts[OLD], figure->amounts[NEW]),
+                   SIZE_MAX - figure->order);
     }
     ranked_sort(&ranked);
     table->left_out = less_or_zero(ranked.count, rows);
@@ -216,15 +223,16 @@ static void add_verdict(const struct diff *diff, struct answer *answer)
     struct optional limit = diff->after->request->fail_above_millionths;
     uint64_t before = diff->before->total.by[metric];
     uint64_t after = diff->after->total.by[metric];
-    answer->failed = limit.given && (unsigned __int128)less_or_zero(after, before) * 100 * MILLIONTHS_PER_PERCENT >
-                                        (unsigned __int128)before * limit.value;
+    answer->failed =
+        limit.given && (unsigned __int128)less_or_zero(after, before) * 100 * MILLIONTHS_PER_PERCENT >
+                           (unsigned __int128)before * limit.value;
     struct value change = percent_change(before, after);
-    const char *verdict = answer_text(
-        answer, "%s: total %s%s changed by %s (%s), and the limit is +%g%%", answer->failed ? "FAILED" : "passed",
-        metric == METRIC_INSTRUCTIONS ? "" : "estimated ", metric_name(metric),
-        value_words(value_change(metric_unit(metric), before, after)).text,
-        change.absent ? "from nothing" : answer_text(answer, "%+.3f%%", change.real),
-        (double)limit.value / MILLIONTHS_PER_PERCENT);
+    const char *verdict =
+        answer_text(answer, "%s: total %s%s changed by %s (%s), and the limit is +%g%%",
+                    answer->failed ? "FAILED" : "passed", metric == METRIC_INSTRUCTIONS ? "" : "estimated ",
+                    metric_name(metric), value_words(value_change(metric_unit(metric), before, after)).text,
+                    change.absent ? "from nothing" : answer_text(answer, "%+.3f%%", change.real),
+                    (double)limit.value / MILLIONTHS_PER_PERCENT);
     struct table *facts = answer_facts(answer, limit.given ? "" : NULL);
     table_put(facts, "passed", NULL, value_flag(!answer->failed));
     table_put(facts, "change_percent", NULL, change);
@@ -236,10 +244,12 @@ static void add_cautions(const struct profile_run *old, const struct profile_run
     if (strcmp(old->device, new->device) != 0)
         answer_note(answer, "The runs were on different devices: %s, then %s.", old->device, new->device);
     if (old->exit_status != new->exit_status)
-        answer_note(answer, "The runs ended differently, so they may not have done the same work. Old: %s. New: %s.",
+        answer_note(answer,
+                    "The runs ended differently, so they may not have done the same work. Old: %s. New: %s.",
                     old->stop_reason, new->stop_reason);
     if (strcmp(old->tool_version, new->tool_version) != 0)
-        answer_note(answer, "ra8emu %s made the old profile and %s the new, so estimates may differ for that reason.",
+        answer_note(answer,
+                    "ra8emu %s made the old profile and %s the new, so estimates may differ for that reason.",
                     old->tool_version, new->tool_version);
 }
 
@@ -251,9 +261,10 @@ void diff_answer(const struct diff *diff, struct answer *answer)
     add_verdict(diff, answer);
     add_totals(diff, answer);
     add_functions(diff, answer, rows);
-    add_named(diff, answer_table(answer, "phases", "Boot phases, by estimated time"), phase_figures, UNIT_TIME, rows);
-    add_named(diff, answer_table(answer, "regions", title_with_metric(answer, "Regions", view->metric)), region_figures,
-              metric_unit(view->metric), rows);
+    add_named(diff, answer_table(answer, "phases", "Boot phases, by estimated time"), phase_figures,
+              UNIT_TIME, rows);
+    add_named(diff, answer_table(answer, "regions", title_with_metric(answer, "Regions", view->metric)),
+              region_figures, metric_unit(view->metric), rows);
     add_named(diff, answer_table(answer, "stacks", "Stack used"), stack_figures, UNIT_BYTES, rows);
     add_named(diff, answer_table(answer, "heaps", "Heap at its peak"), heap_figures, UNIT_BYTES, rows);
     if (view->filtered)

@@ -122,7 +122,8 @@ static void merge_tree(struct diff *diff, struct pair_index *index, bool is_new)
     const struct profile *profile = view->profile;
     uint32_t *row_of = all_none(profile->functions.count);
     for (uint32_t i = 0; i < diff->functions.count; i++) {
-        uint32_t function = is_new ? diff->functions.items[i].new_function : diff->functions.items[i].old_function;
+        uint32_t function =
+            is_new ? diff->functions.items[i].new_function : diff->functions.items[i].old_function;
         if (function != PROFILE_NONE)
             row_of[function] = i;
     }
@@ -136,7 +137,8 @@ static void merge_tree(struct diff *diff, struct pair_index *index, bool is_new)
             (!root && (fresh.parent == PROFILE_NONE || fresh.function == PROFILE_NONE)))
             continue;
         fresh.name = root ? node_name(profile, i) : diff->functions.items[fresh.function].name;
-        merged[i] = pair_index_number(index, fresh.parent, root ? track_key(diff, profile, node->track) : fresh.function);
+        merged[i] = pair_index_number(index, fresh.parent,
+                                      root ? track_key(diff, profile, node->track) : fresh.function);
         if (merged[i] == diff->nodes.count)
             *ARRAY_PUSH(diff->nodes) = fresh;
         struct diff_node *into = &diff->nodes.items[merged[i]];

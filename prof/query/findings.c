@@ -4,7 +4,8 @@
 
 enum { LEAST_PERCENT_OF_WORK = 2, LEAST_INSTRUCTIONS = 2000, DEFAULT_ROWS = 20 };
 
-struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function, uint64_t saving_ticks)
+struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function,
+                            uint64_t saving_ticks)
 {
     struct finding *finding = ARRAY_PUSH(inspection->findings);
     *finding = (struct finding){.rule = name,
@@ -30,14 +31,16 @@ void finding_place(struct finding *finding, uint32_t file, uint32_t line)
 
 bool worth_reporting(const struct inspection *inspection, uint64_t ticks, uint64_t instructions)
 {
-    return instructions >= LEAST_INSTRUCTIONS && ticks >= prorate(inspection->work_ticks, LEAST_PERCENT_OF_WORK, 100);
+    return instructions >= LEAST_INSTRUCTIONS &&
+           ticks >= prorate(inspection->work_ticks, LEAST_PERCENT_OF_WORK, 100);
 }
 
 struct findings findings_collect(const struct view *view)
 {
-    static rule *const rules[] = {rule_stack_full,       rule_busy_wait,    rule_slow_clock,  rule_soft_float,
-                                  rule_division_64,      rule_bytewise,     rule_long_handler, rule_long_masked,
-                                  rule_allocation_churn, rule_call_overhead, rule_unoptimised};
+    static rule *const rules[] = {rule_stack_full,    rule_busy_wait,   rule_slow_clock,
+                                  rule_soft_float,    rule_division_64, rule_bytewise,
+                                  rule_long_handler,  rule_long_masked, rule_allocation_churn,
+                                  rule_call_overhead, rule_unoptimised};
     struct inspection inspection = {.view = view, .profile = view->profile};
     for (size_t i = 0; i < view->profile->nodes.count; i++)
         inspection.work_ticks += work_ticks(view->nodes[i].self, view->nodes[i].self_idle);
@@ -72,13 +75,14 @@ static void put_finding(struct table *table, const struct profile *profile, cons
     struct answer *answer = table->answer;
     bool saves = !finding->hazard;
     bool on_track = finding->track != PROFILE_NONE;
-    const char *saving =
-        answer_text(answer, "at most %s of %s (estimated)", SAY_TIME(finding->saving_ticks), finding->saving_of);
+    const char *saving = answer_text(answer, "at most %s of %s (estimated)", SAY_TIME(finding->saving_ticks),
+                                     finding->saving_of);
     table_row(table);
     table_put(table, "title", "Finding", value_text(answer_text(answer, "%s", finding->title)));
     table_put(table, "rule", "Rule", value_text(finding->rule));
-    table_put(table, "function", NULL,
-              value_if(finding->function != PROFILE_NONE, value_text(function_name(profile, finding->function))));
+    table_put(
+        table, "function", NULL,
+        value_if(finding->function != PROFILE_NONE, value_text(function_name(profile, finding->function))));
     table_put(table, "track", NULL,
               value_if(on_track, value_text(on_track ? profile->tracks.items[finding->track].name : "")));
     table_put_source(table, profile, finding->file, finding->line);
@@ -96,7 +100,8 @@ bool query_findings(const struct view *view, struct answer *answer, struct error
     (void)error;
     describe_view(view, answer, FROM_TOTALS);
     struct findings findings = findings_collect(view);
-    struct table *table = answer_table(answer, "findings", "Findings, most important first; times are estimates");
+    struct table *table =
+        answer_table(answer, "findings", "Findings, most important first; times are estimates");
     table->layout = LAYOUT_CARDS;
     table->if_empty = "None of the rules found anything.";
     size_t rows = request_rows(view->request, DEFAULT_ROWS, findings.count);

@@ -26,7 +26,8 @@ static void cross(struct edge *edge, const struct view *view, struct walk walk)
 }
 
 /* Edges are by function, and then by track for the calls that start a track. */
-static void measure_edges(const struct view *view, uint32_t function, struct edge *callers, struct edge *callees)
+static void measure_edges(const struct view *view, uint32_t function, struct edge *callers,
+                          struct edge *callees)
 {
     const struct profile *profile = view->profile;
     for (struct walk walk = WALK_START; view_walk(view, &walk);) {
@@ -35,14 +36,15 @@ static void measure_edges(const struct view *view, uint32_t function, struct edg
             continue;
         uint32_t caller = profile->nodes.items[node->parent].function;
         if (node->function == function)
-            cross(&callers[caller == PROFILE_NONE ? profile->functions.count + node->track : caller], view, walk);
+            cross(&callers[caller == PROFILE_NONE ? profile->functions.count + node->track : caller], view,
+                  walk);
         if (caller == function)
             cross(&callees[node->function], view, walk);
     }
 }
 
-static void add_edges(const struct view *view, struct table *table, uint32_t function, const struct edge *edges,
-                      bool upwards)
+static void add_edges(const struct view *view, struct table *table, uint32_t function,
+                      const struct edge *edges, bool upwards)
 {
     const struct profile *profile = view->profile;
     struct ranked ranked = {0};
@@ -56,18 +58,22 @@ static void add_edges(const struct view *view, struct table *table, uint32_t fun
     for (size_t i = 0; i < rows; i++) {
         size_t index = ranked.items[i].index;
         bool is_track = index >= profile->functions.count;
-        const struct profile_track *track = is_track ? &profile->tracks.items[index - profile->functions.count] : NULL;
+        const struct profile_track *track =
+            is_track ? &profile->tracks.items[index - profile->functions.count] : NULL;
         uint64_t cost = edges[index].cost;
         table_row(table);
         table_put(table, "inclusive", "Inclusive", value_metric(view->metric, cost));
-        table_put(table, "percent", "% of this", value_share(cost, view->functions[function].inclusive.by[view->metric]));
+        table_put(table, "percent", "% of this",
+                  value_share(cost, view->functions[function].inclusive.by[view->metric]));
         if (upwards) {
-            union cost parent = is_track ? view->nodes[track->root].inclusive : view->functions[index].inclusive;
+            union cost parent =
+                is_track ? view->nodes[track->root].inclusive : view->functions[index].inclusive;
             table_put(table, "parent_percent", "% of caller", value_share(cost, parent.by[view->metric]));
         }
         table_put(table, "calls", "Calls", value_if(!view->interval, value_count(edges[index].calls)));
         table_put(table, "name", "Function",
-                  value_text(is_track ? answer_text(table->answer, "[%s]", track->name) : function_name(profile, index)));
+                  value_text(is_track ? answer_text(table->answer, "[%s]", track->name)
+                                      : function_name(profile, index)));
     }
     free(ranked.items);
 }
@@ -86,21 +92,26 @@ static void add_facts(const struct view *view, struct answer *answer, uint32_t i
     table_put(facts, "size", "Size", value_bytes(function->size));
     table_put(facts, "calls", "Calls", value_if(!view->interval, value_count(tally->calls)));
     table_put(facts, "self", "Self", value_metric(metric, tally->self.by[metric]));
-    table_put(facts, "self_percent", "  of the run", value_share(tally->self.by[metric], view->whole.by[metric]));
+    table_put(facts, "self_percent", "  of the run",
+              value_share(tally->self.by[metric], view->whole.by[metric]));
     table_put(facts, "inclusive", "Inclusive", value_metric(metric, tally->inclusive.by[metric]));
-    table_put(facts, "inclusive_percent", "  of the run", value_share(tally->inclusive.by[metric], view->whole.by[metric]));
+    table_put(facts, "inclusive_percent", "  of the run",
+              value_share(tally->inclusive.by[metric], view->whole.by[metric]));
     if (!tally_ran(tally))
         answer_note(answer, "It did not run%s.", view->filtered ? " in the part selected" : "");
 }
 
-static void add_per_call(const struct view *view, struct answer *answer, const struct profile_function *function)
+static void add_per_call(const struct view *view, struct answer *answer,
+                         const struct profile_function *function)
 {
-    struct table *table = answer_table(answer, "per_call", "Per finished call, inclusive, without time pre-empted");
+    struct table *table =
+        answer_table(answer, "per_call", "Per finished call, inclusive, without time pre-empted");
     for (enum metric metric = 0; metric < METRIC_COUNT && function->per_call[metric].count; metric++) {
         const struct spread *spread = &function->per_call[metric];
         table_row(table);
         table_put(table, "metric", NULL, value_text(metric_name(metric)));
-        table_put(table, NULL, "Measure", value_text(answer_text(answer, "%s%s", metric_name(metric), metric ? " (est.)" : "")));
+        table_put(table, NULL, "Measure",
+                  value_text(answer_text(answer, "%s%s", metric_name(metric), metric ? " (est.)" : "")));
         table_put(table, "count", "Calls", value_count(spread->count));
         table_put_spread(table, metric_unit(metric), spread);
         table_put(table, "max_at_ns", "Worst began at", value_time(spread->max_at));

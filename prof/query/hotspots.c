@@ -39,7 +39,8 @@ void add_function_ranking(const struct view *view, struct table *table, enum ran
                           enum metric metric, size_t rows)
 {
     const struct profile *profile = view->profile;
-    struct ranked ranked = rank_tallies(table, view->functions, profile->functions.count, ranking, metric, rows);
+    struct ranked ranked =
+        rank_tallies(table, view->functions, profile->functions.count, ranking, metric, rows);
     for (size_t i = 0; i < ranked.count; i++) {
         const struct profile_function *function = &profile->functions.items[ranked.items[i].index];
         const struct tally *tally = &view->functions[ranked.items[i].index];
@@ -105,8 +106,8 @@ static void add_inlines(const struct view *view, struct table *table, size_t row
     const struct profile *profile = view->profile;
     size_t first = profile->functions.count;
     struct tally *tallies = tally_inlines(profile);
-    struct ranked ranked =
-        rank_tallies(table, tallies, first + profile->inlines.count, view->request->ranking, view->metric, rows);
+    struct ranked ranked = rank_tallies(table, tallies, first + profile->inlines.count,
+                                        view->request->ranking, view->metric, rows);
     for (size_t i = 0; i < ranked.count; i++) {
         uint32_t index = ranked.items[i].index;
         struct profile_inline row;
@@ -126,7 +127,8 @@ static void add_inlines(const struct view *view, struct table *table, size_t row
                   value_if(index >= first, value_text(function_name(profile, row.function))));
         table_put_source(table, profile, row.call_file, row.call_line);
     }
-    answer_note(table->answer, "Here inclusive cost takes in inlined code, but not functions that are called.");
+    answer_note(table->answer,
+                "Here inclusive cost takes in inlined code, but not functions that are called.");
     free(ranked.items);
     free(tallies);
 }
@@ -173,13 +175,15 @@ bool query_hotspots(const struct view *view, struct answer *answer, struct error
         return error_set(error, "--group %s is for the whole run, not for a track, core or interval",
                          grouping_name(grouping));
     if (view->interval && view->request->ranking == RANK_CALLS)
-        return error_set(error, "calls are counted for the whole run, so an interval cannot be sorted by them");
+        return error_set(error,
+                         "calls are counted for the whole run, so an interval cannot be sorted by them");
 
     describe_view(view, answer, FROM_VIEW);
-    struct table *table =
-        answer_table(answer, tables[grouping].key, title_with_metric(answer, tables[grouping].title, view->metric));
+    struct table *table = answer_table(answer, tables[grouping].key,
+                                       title_with_metric(answer, tables[grouping].title, view->metric));
     size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
-    table->if_empty = grouping == GROUP_LINE ? "None: the image has no line table. Build it with -g." : "None ran.";
+    table->if_empty =
+        grouping == GROUP_LINE ? "None: the image has no line table. Build it with -g." : "None ran.";
     if (grouping == GROUP_DEFAULT || grouping == GROUP_FUNCTION)
         add_function_ranking(view, table, view->request->ranking, view->metric, rows);
     else if (grouping == GROUP_INLINE)

@@ -4,7 +4,6 @@
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 
-
 enum { DEFAULT_BUCKETS = 20, DEFAULT_SHARES = 3, BAR_WIDTH = 20 };
 
 struct load {
@@ -58,7 +57,8 @@ static void fill_bucket(struct load *load, struct span span)
         struct profile_sample part;
         if (core_of(profile, sample) != load->core)
             continue;
-        if (load->view->has_track[profile->nodes.items[sample->node].track] && sample_clip(sample, span.start_ticks, end, &part))
+        if (load->view->has_track[profile->nodes.items[sample->node].track] &&
+            sample_clip(sample, span.start_ticks, end, &part))
             add_part(load, &part);
         if (sample->start_ticks >= end || sample->start_ticks + sample->weight.ticks > end)
             break;
@@ -77,17 +77,20 @@ static const char *put_shares(struct table *table, const struct load *load, stru
     size_t most_said = request_rows(view->request, DEFAULT_SHARES, BAR_WIDTH);
     for (size_t i = 0; i < rows && load->busy.items[i].weight; i++) {
         uint32_t group = load->busy.items[i].index;
-        const char *name = load->by_track ? view->profile->tracks.items[group].name : load->groups.names.items[group];
+        const char *name =
+            load->by_track ? view->profile->tracks.items[group].name : load->groups.names.items[group];
         struct value share = value_share(load->busy.items[i].weight, span.ticks);
         table_row(table);
         table_put(table, "start_ns", NULL, value_time(span.start_ticks));
         table_put(table, "name", NULL, value_text(name));
-        table_put(table, "self", NULL, value_metric(view->metric, load->tallies[group].self.by[view->metric]));
+        table_put(table, "self", NULL,
+                  value_metric(view->metric, load->tallies[group].self.by[view->metric]));
         table_put(table, "awake_ns", NULL, value_time(load->busy.items[i].weight));
         table_put(table, "cpu_percent", NULL, share);
         if (i <= most_said)
             line = i == most_said ? answer_text(table->answer, "%s, ...", line)
-                                  : answer_text(table->answer, "%s%s%s %s", line, i ? ", " : "", name, value_words(share).text);
+                                  : answer_text(table->answer, "%s%s%s %s", line, i ? ", " : "", name,
+                                                value_words(share).text);
     }
     return line;
 }
@@ -118,18 +121,23 @@ bool query_load(const struct view *view, struct answer *answer, struct error *er
     const struct profile *profile = view->profile;
     enum grouping grouping = view->request->grouping;
     if (grouping == GROUP_INLINE || grouping == GROUP_LINE)
-        return error_set(error, "load cannot group by %s: samples know only functions", grouping_name(grouping));
+        return error_set(error, "load cannot group by %s: samples know only functions",
+                         grouping_name(grouping));
     if (grouping == GROUP_DEFAULT)
         grouping = profile->tracks.count > 1 && !view->request->track ? GROUP_TRACK : GROUP_FUNCTION;
-    struct load load = {.view = view, .core = view->core, .by_track = grouping == GROUP_TRACK, .groups = groups_make(profile, grouping)};
+    struct load load = {.view = view,
+                        .core = view->core,
+                        .by_track = grouping == GROUP_TRACK,
+                        .groups = groups_make(profile, grouping)};
     load.tallies = alloc_zeroed(profile->tracks.count + load.groups.names.count, sizeof *load.tallies);
 
     describe_view(view, answer, FROM_SAMPLES);
     struct table *facts = answer_facts(answer, NULL);
     table_put(facts, "core", NULL, value_count(load.core));
     table_put(facts, "group", NULL, value_text(grouping_name(grouping)));
-    struct table *intervals = answer_table(
-        answer, "intervals", answer_text(answer, "Load on core %u over estimated time, by %s", load.core, grouping_name(grouping)));
+    struct table *intervals = answer_table(answer, "intervals",
+                                           answer_text(answer, "Load on core %u over estimated time, by %s",
+                                                       load.core, grouping_name(grouping)));
     struct table *shares = answer_table(answer, "shares", NULL);
     size_t buckets = optional_or(view->request->buckets, DEFAULT_BUCKETS);
     for (size_t i = 0; i < buckets; i++) {

@@ -105,7 +105,8 @@ static bool lookup(const struct names *names, const char *wanted, uint32_t *inde
     } else {
         free(best.items);
         best = nearest(names, wanted);
-        error_set(error, "no %s is named '%.200s'%s", names->kind, wanted, best.count ? "; the nearest:" : "");
+        error_set(error, "no %s is named '%.200s'%s", names->kind, wanted,
+                  best.count ? "; the nearest:" : "");
         list_candidates(names, &best, error);
     }
     free(best.items);
@@ -142,7 +143,8 @@ static enum fit file_fit(const void *row, const char *wanted)
     const char *path = ((const struct profile_file *)row)->path;
     size_t left = strlen(path);
     for (size_t i = strlen(wanted); i > 0; i--, left--) {
-        if (!left || (path[left - 1] != wanted[i - 1] && !(is_separator(path[left - 1]) && is_separator(wanted[i - 1]))))
+        if (!left || (path[left - 1] != wanted[i - 1] &&
+                      !(is_separator(path[left - 1]) && is_separator(wanted[i - 1]))))
             return FIT_NONE;
     }
     return !left || is_separator(path[left - 1]) ? FIT_CLOSE : FIT_NONE;

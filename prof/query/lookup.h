@@ -5,7 +5,8 @@
 #include "support/error.h"
 
 /* By its name, its symbol, its name without parameters or a clone's suffix, or a 0x address inside it. */
-bool lookup_function(const struct profile *profile, const char *name, uint32_t *function, struct error *error);
+bool lookup_function(const struct profile *profile, const char *name, uint32_t *function,
+                     struct error *error);
 bool lookup_track(const struct profile *profile, const char *name, uint32_t *track, struct error *error);
 bool lookup_region(const struct profile *profile, const char *name, uint32_t *region, struct error *error);
 bool lookup_heap(const struct profile *profile, const char *name, uint32_t *heap, struct error *error);

@@ -69,7 +69,8 @@ static void add_sites(const struct view *view, struct answer *answer)
         table_put(table, "peak_bytes", "Peak", value_bytes(site->peak_bytes));
         table_put(table, "live_bytes", "Still live", value_bytes(site->live_bytes));
         table_put(table, "live_blocks", "Blocks", value_count(site->live_blocks));
-        table_put(table, "heap", profile->heaps.count > 1 ? "Heap" : NULL, value_text(profile->heaps.items[site->heap].name));
+        table_put(table, "heap", profile->heaps.count > 1 ? "Heap" : NULL,
+                  value_text(profile->heaps.items[site->heap].name));
         table_put(table, "address", NULL, value_of(UNIT_ADDRESS, site->address));
         table_put(table, "function", "Function", value_text(function_name(profile, site->function)));
         table_put_source(table, profile, site->file, site->line);
@@ -77,7 +78,8 @@ static void add_sites(const struct view *view, struct answer *answer)
     free(ranked.items);
 }
 
-static void put_peaks(struct table *table, const struct view *view, struct series series, const char *kind, const char *name)
+static void put_peaks(struct table *table, const struct view *view, struct series series, const char *kind,
+                      const char *name)
 {
     size_t buckets = series.count ? optional_or(view->request->buckets, 1) : 0;
     for (size_t i = 0; i < buckets; i++) {
@@ -97,12 +99,14 @@ static void add_over_time(const struct view *view, struct answer *answer)
     struct table *table = answer_table(answer, "over_time", "Over estimated time");
     for (uint32_t i = 0; i < profile->tracks.count; i++) {
         if (view->has_track[i])
-            put_peaks(table, view, series_of(profile, SERIES_STACK, i), "stack", profile->tracks.items[i].name);
+            put_peaks(table, view, series_of(profile, SERIES_STACK, i), "stack",
+                      profile->tracks.items[i].name);
     }
     for (uint32_t i = 0; i < profile->heaps.count; i++)
         put_peaks(table, view, series_of(profile, SERIES_HEAP, i), "heap", profile->heaps.items[i].name);
-    answer_note(answer, "Use over time comes from samples that each keep the peak of a stretch, so a peak may show "
-                        "slightly early or late. The other tables are exact, and for the whole run.");
+    answer_note(answer,
+                "Use over time comes from samples that each keep the peak of a stretch, so a peak may show "
+                "slightly early or late. The other tables are exact, and for the whole run.");
 }
 
 bool query_memory(const struct view *view, struct answer *answer, struct error *error)

@@ -11,7 +11,8 @@ struct outline outline_make(const void *rows, size_t count, size_t row_size, siz
         places[i].first_child = PROFILE_NONE;
     }
     for (uint32_t i = (uint32_t)count; i-- > 0;) {
-        uint32_t *first = places[i].parent == PROFILE_NONE ? &outline.first_root : &places[places[i].parent].first_child;
+        uint32_t *first =
+            places[i].parent == PROFILE_NONE ? &outline.first_root : &places[places[i].parent].first_child;
         places[i].next_sibling = *first;
         *first = i;
     }

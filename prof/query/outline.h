@@ -14,8 +14,9 @@ struct outline {
 };
 
 /* Of an ARRAY whose items have a `parent`. Siblings keep their order. */
-#define OUTLINE_OF(array) \
-    outline_make((array).items, (array).count, sizeof *(array).items, offsetof(typeof(*(array).items), parent))
+#define OUTLINE_OF(array)                                                                                    \
+    outline_make((array).items, (array).count, sizeof *(array).items,                                        \
+                 offsetof(typeof(*(array).items), parent))
 struct outline outline_make(const void *rows, size_t count, size_t row_size, size_t parent_offset);
 /* The row after `at`, or PROFILE_NONE. Without `descend`, the rows beneath `at` are passed over. */
 uint32_t outline_next(struct outline *outline, uint32_t at, bool descend);

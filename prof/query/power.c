@@ -11,10 +11,12 @@ static double seconds(uint64_t ticks)
     return (double)ticks / TICKS_PER_SECOND;
 }
 
-static void put_charge(struct table *table, const struct profile *profile, bool known, double microcoulombs, uint64_t ticks)
+static void put_charge(struct table *table, const struct profile *profile, bool known, double microcoulombs,
+                       uint64_t ticks)
 {
     double volts = profile->run.battery_millivolts / 1000.0;
-    table_put(table, "current_ma", "Current, mA", estimate(known && ticks, ticks ? microcoulombs / 1000 / seconds(ticks) : 0));
+    table_put(table, "current_ma", "Current, mA",
+              estimate(known && ticks, ticks ? microcoulombs / 1000 / seconds(ticks) : 0));
     table_put(table, "charge_uc", "Charge, uC", estimate(known, microcoulombs));
     table_put(table, "energy_uj", "Energy, uJ", estimate(known && volts > 0, microcoulombs * volts));
 }
@@ -44,8 +46,9 @@ static bool add_totals(const struct view *view, struct answer *answer)
     table_put(facts, "time_ns", "Time", value_time(profile->run.total.ticks));
     put_charge(facts, profile, known, charge, profile->run.total.ticks);
     if (!known)
-        answer_note(answer, priced ? "The board file gives no current for some modes, so there is no total charge."
-                                   : "For charge and energy, give the currents in a board file; none are built in.");
+        answer_note(answer,
+                    priced ? "The board file gives no current for some modes, so there is no total charge."
+                           : "For charge and energy, give the currents in a board file; none are built in.");
     return known;
 }
 
@@ -71,16 +74,19 @@ static void add_states(const struct view *view, struct answer *answer)
 static void add_over_time(const struct view *view, struct answer *answer, bool priced)
 {
     struct series charge = series_of(view->profile, SERIES_CHARGE_NC, 0);
-    struct series clock = series_of(view->profile, SERIES_CLOCK_HZ, (uint32_t)optional_or(view->request->core, 0));
+    struct series clock =
+        series_of(view->profile, SERIES_CLOCK_HZ, (uint32_t)optional_or(view->request->core, 0));
     struct table *table = answer_table(answer, "over_time", "Over time, estimated");
     size_t buckets = optional_or(view->request->buckets, 1);
     for (size_t i = 0; i < buckets; i++) {
         struct span span = view_bucket(view, i, buckets);
-        double nanocoulombs = series_between(charge, span.start_ticks + span.ticks) - series_between(charge, span.start_ticks);
+        double nanocoulombs =
+            series_between(charge, span.start_ticks + span.ticks) - series_between(charge, span.start_ticks);
         table_row(table);
         table_put(table, "start_ns", "From", value_time(span.start_ticks));
         table_put(table, "time_ns", "For", value_time(span.ticks));
-        table_put(table, "peak_hz", "Top clock", value_if(clock.count, value_signed(UNIT_HERTZ, series_peak(clock, span))));
+        table_put(table, "peak_hz", "Top clock",
+                  value_if(clock.count, value_signed(UNIT_HERTZ, series_peak(clock, span))));
         put_charge(table, view->profile, priced, nanocoulombs / 1000, span.ticks);
     }
     answer_note(answer, "Figures over time are interpolated between samples.");

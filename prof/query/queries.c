@@ -16,8 +16,9 @@ void describe_view(const struct view *view, struct answer *answer, enum origin o
         answer_note(answer, "Costs in an interval come from samples, and this run's were thinned: small "
                             "figures are approximate.");
     if (run->tree_capped)
-        answer_note(answer, "The call tree reached its limit. Self costs, calls and each function's whole-run "
-                            "inclusive cost are exact; call stacks and other inclusive costs are not.");
+        answer_note(answer,
+                    "The call tree reached its limit. Self costs, calls and each function's whole-run "
+                    "inclusive cost are exact; call stacks and other inclusive costs are not.");
 }
 
 const char *title_with_metric(struct answer *answer, const char *title, enum metric metric)

@@ -1,19 +1,23 @@
 #include "prof/query/outline.h"
 #include "prof/query/queries.h"
 
-static void put_region(struct table *table, const struct view *view, const struct profile_region *region, uint32_t depth)
+static void put_region(struct table *table, const struct view *view, const struct profile_region *region,
+                       uint32_t depth)
 {
     const struct profile *profile = view->profile;
     const struct spread *spread = &region->per_span[view->metric];
-    const struct profile_region *parent = region->parent == PROFILE_NONE ? NULL : &profile->regions.items[region->parent];
+    const struct profile_region *parent =
+        region->parent == PROFILE_NONE ? NULL : &profile->regions.items[region->parent];
     table_row(table);
     table_put(table, "count", "Count", value_count(spread->count));
     table_put(table, "total", "Total", value_metric(view->metric, spread->sum));
-    table_put(table, "parent_percent", "% of enclosing",
-              value_share(spread->sum, parent ? parent->per_span[view->metric].sum : view->total.by[view->metric]));
+    table_put(
+        table, "parent_percent", "% of enclosing",
+        value_share(spread->sum, parent ? parent->per_span[view->metric].sum : view->total.by[view->metric]));
     table_put_spread(table, metric_unit(view->metric), spread);
     table_put(table, "max_at_ns", NULL, value_if(spread->count, value_time(spread->max_at)));
-    table_put(table, "time_ns", view->metric == METRIC_TIME ? NULL : "Time", value_time(region->per_span[METRIC_TIME].sum));
+    table_put(table, "time_ns", view->metric == METRIC_TIME ? NULL : "Time",
+              value_time(region->per_span[METRIC_TIME].sum));
     table_put(table, "depth", NULL, value_count(depth));
     table_put(table, "parent", NULL, value_if(parent, value_text(parent ? parent->name : "")));
     table_put(table, "name", "Region", value_indented(region->name, depth));

@@ -18,7 +18,9 @@ static size_t count_before(struct series series, uint64_t key, uint64_t ticks)
 
 static size_t count_until(struct series series, uint64_t ticks)
 {
-    return series.count ? count_before(series, (uint64_t)series.points->kind << 32 | series.points->owner, ticks) : 0;
+    return series.count
+               ? count_before(series, (uint64_t)series.points->kind << 32 | series.points->owner, ticks)
+               : 0;
 }
 
 struct series series_of(const struct profile *profile, enum series_kind kind, uint32_t owner)

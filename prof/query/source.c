@@ -48,17 +48,20 @@ static int64_t build_time(const struct profile *profile, uint32_t file, uint32_t
     return image < profile->images.count ? profile->images.items[image].modified : INT64_MAX;
 }
 
-static struct source_text read_file(const struct view *view, struct answer *answer, uint32_t file, uint32_t function)
+static struct source_text read_file(const struct view *view, struct answer *answer, uint32_t file,
+                                    uint32_t function)
 {
     struct source_text text = {0};
     bool found = false;
     char *path = source_locate(view->request, file_path(view->profile, file), &found);
     if (!found)
-        answer_note(answer, "%s was not found; say where it is with --source-root DIR or --map OLD=NEW.", path);
+        answer_note(answer, "%s was not found; say where it is with --source-root DIR or --map OLD=NEW.",
+                    path);
     else if (!source_read(path, &text))
         answer_note(answer, "%s cannot be read, or is larger than %d MiB.", path, SOURCE_MAX_BYTES >> 20);
     else if (text.modified > build_time(view->profile, file, function))
-        answer_note(answer, "Warning: %s is newer than the image, so its lines may not match the costs.", path);
+        answer_note(answer, "Warning: %s is newer than the image, so its lines may not match the costs.",
+                    path);
     free(path);
     return text;
 }
@@ -75,13 +78,15 @@ static void put_line(struct table *table, const struct view *view, const struct 
     table_put(table, "runs", "Runs", value_if(has_code, value_count(line->runs)));
     table_put_source(table, view->profile, line->file, line->line);
     table_put(table, NULL, " ", value_text(marked ? ">" : ""));
-    table_put(table, "text", "Text",
-              value_if(has_text, value_text(has_text ? without_tabs(table->answer, text->lines.items[line->line - 1]) : "")));
+    table_put(
+        table, "text", "Text",
+        value_if(has_text,
+                 value_text(has_text ? without_tabs(table->answer, text->lines.items[line->line - 1]) : "")));
 }
 
 /* Shows the lines of one file, which are `count` from `lines` on. */
-static void put_file(struct table *table, const struct view *view, const struct subject *subject, uint32_t file,
-                     const struct profile_line *lines, size_t count)
+static void put_file(struct table *table, const struct view *view, const struct subject *subject,
+                     uint32_t file, const struct profile_line *lines, size_t count)
 {
     struct source_text text = read_file(view, table->answer, file, subject->function);
     bool own = file == subject->file && subject->first;
@@ -90,7 +95,8 @@ static void put_file(struct table *table, const struct view *view, const struct 
         uint64_t stop = i < count ? lines[i].line : own * ((uint64_t)subject->last + 1);
         bool fills = subject->function == PROFILE_NONE || stop <= next + LONGEST_GAP;
         for (; fills && next < stop && next <= text.lines.count; next++)
-            put_line(table, view, subject, &(struct profile_line){.file = file, .line = (uint32_t)next}, false, &text);
+            put_line(table, view, subject, &(struct profile_line){.file = file, .line = (uint32_t)next},
+                     false, &text);
         if (i < count)
             put_line(table, view, subject, &lines[i], true, &text);
         if (own && stop >= subject->first)
@@ -104,7 +110,8 @@ static void add_lines(const struct view *view, struct answer *answer, const stru
 {
     const char *name = subject->function == PROFILE_NONE ? file_path(view->profile, subject->file)
                                                          : function_name(view->profile, subject->function);
-    struct table *table = answer_table(answer, "lines", title_with_metric(answer, answer_text(answer, "Lines of %s", name), view->metric));
+    struct table *table = answer_table(
+        answer, "lines", title_with_metric(answer, answer_text(answer, "Lines of %s", name), view->metric));
     table->if_empty = "No source lines are known here. Build with -g, or see the instructions with --asm.";
     if (!lines->count && subject->function == PROFILE_NONE)
         put_file(table, view, subject, subject->file, NULL, 0);
@@ -125,7 +132,8 @@ static bool belongs(const struct subject *subject, const struct profile_instruct
 static void add_instructions(const struct view *view, struct answer *answer, const struct subject *subject)
 {
     const struct profile *profile = view->profile;
-    struct table *table = answer_table(answer, "instructions", title_with_metric(answer, "Disassembly", view->metric));
+    struct table *table =
+        answer_table(answer, "instructions", title_with_metric(answer, "Disassembly", view->metric));
     for (size_t i = 0; i < profile->instructions.count; i++) {
         const struct profile_instruction *instruction = &profile->instructions.items[i];
         if (!belongs(subject, instruction))
@@ -135,14 +143,16 @@ static void add_instructions(const struct view *view, struct answer *answer, con
         table_row(table);
         table_put(table, "self", "Self", value_metric(view->metric, self));
         table_put(table, "percent", "%", value_share(self, subject->whole));
-        table_put(table, "runs", view->metric == METRIC_INSTRUCTIONS ? NULL : "Runs", value_count(instruction->cost.instructions));
+        table_put(table, "runs", view->metric == METRIC_INSTRUCTIONS ? NULL : "Runs",
+                  value_count(instruction->cost.instructions));
         table_put(table, "address", "Address", value_of(UNIT_ADDRESS, instruction->address));
         table_put(table, "text", "Instruction", value_text(without_tabs(answer, instruction->text)));
         table_put_source(table, profile, instruction->file, instruction->line);
         table_put(table, "function", subject->function == PROFILE_NONE ? "Function" : NULL,
                   value_text(function_name(profile, instruction->function)));
-        table_put(table, "inlined", "Inlined from",
-                  value_if(inlined, value_text(inlined ? profile->inlines.items[instruction->inlined].name : "")));
+        table_put(
+            table, "inlined", "Inlined from",
+            value_if(inlined, value_text(inlined ? profile->inlines.items[instruction->inlined].name : "")));
     }
 }
 
@@ -170,8 +180,8 @@ static struct lines in_order(const struct lines *loose, uint32_t first_file)
     return lines;
 }
 
-static bool gather_function(const struct view *view, struct subject *subject, struct lines *lines, struct answer *answer,
-                            struct error *error)
+static bool gather_function(const struct view *view, struct subject *subject, struct lines *lines,
+                            struct answer *answer, struct error *error)
 {
     const struct profile_function *function = &view->profile->functions.items[subject->function];
     struct code code = code_of(view->profile, subject->function);
@@ -206,7 +216,8 @@ static void gather_file(const struct view *view, struct subject *subject, struct
 }
 
 /* A name is a function's if it can be; FILE:LINE never is. */
-static bool find_subject(const struct profile *profile, const char *name, struct subject *subject, struct error *error)
+static bool find_subject(const struct profile *profile, const char *name, struct subject *subject,
+                         struct error *error)
 {
     const char *colon = strrchr(name, ':');
     size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;

@@ -91,7 +91,8 @@ bool source_read(const char *path, struct source_text *text)
     if (descriptor < 0)
         return false;
     struct stat status;
-    bool done = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SOURCE_MAX_BYTES;
+    bool done =
+        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= SOURCE_MAX_BYTES;
     if (done) {
         text->bytes = alloc_zeroed((size_t)status.st_size + 1, 1);
         text->modified = status.st_mtime;

@@ -16,7 +16,8 @@ static void add_totals(const struct view *view, struct answer *answer)
     const struct profile *profile = view->profile;
     const struct profile_run *run = &profile->run;
     struct table *facts = answer_facts(answer, view->filtered ? "Selected part of the run" : "Run");
-    table_put(facts, "image", "Image", value_text(profile->images.count ? profile->images.items[0].path : ""));
+    table_put(facts, "image", "Image",
+              value_text(profile->images.count ? profile->images.items[0].path : ""));
     table_put(facts, "device", "Device", value_text(run->device));
     table_put(facts, "cores", run->core_count > 1 ? "Cores" : NULL, value_count(run->core_count));
     table_put(facts, "stop_reason", "Stopped", value_text(run->stop_reason));
@@ -45,7 +46,8 @@ bool query_summary(const struct view *view, struct answer *answer, struct error 
         add_function_ranking(view, answer_table(answer, keys[metric], title), RANK_SELF, metric, rows);
     }
     const char *title = title_with_metric(answer, "Costliest with their callees", view->metric);
-    add_function_ranking(view, answer_table(answer, "top_inclusive", title), RANK_INCLUSIVE, view->metric, rows);
+    add_function_ranking(view, answer_table(answer, "top_inclusive", title), RANK_INCLUSIVE, view->metric,
+                         rows);
     struct table *called = answer_table(answer, "top_calls", "Most called");
     if (!view->interval)
         add_function_ranking(view, called, RANK_CALLS, view->metric, rows);

@@ -45,7 +45,8 @@ static void put_step(struct table *table, const struct profile *profile, const s
     table_put(table, "depth", NULL, value_count(step->depth));
     table_put(table, "own_code", NULL, value_flag(step->own_code));
     table_put(table, "finished", NULL, value_flag(step->finished));
-    table_put(table, NULL, "Phase", value_indented(answer_text(table->answer, "%s%s", name, ending), step->depth));
+    table_put(table, NULL, "Phase",
+              value_indented(answer_text(table->answer, "%s%s", name, ending), step->depth));
     free(name);
 }
 

@@ -58,7 +58,8 @@ static void put_track(struct table *table, const struct view *view, const struct
     table_put(table, "awake_ns", "Awake", value_time(awake));
     table_put(table, "wait_ns", NULL, value_time(usage->idle.wait_ticks));
     table_put(table, "sleep_ns", "Asleep", value_time(usage->idle.sleep_ticks));
-    table_put(table, "activations", "Activations", value_if(!view->interval, value_count(track->activations)));
+    table_put(table, "activations", "Activations",
+              value_if(!view->interval, value_count(track->activations)));
     table_put(table, "longest_run_ns", "Longest",
               value_if(!view->interval && track->run.count, value_time(track->run.max)));
     table_put(table, "core", view->profile->run.core_count > 1 ? "Core" : NULL, value_count(track->core));
@@ -128,7 +129,8 @@ static void add_masked_spans(const struct view *view, struct answer *answer)
     for (size_t i = 0; i < profile->masked_spans.count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
         uint32_t track = span->node == PROFILE_NONE ? PROFILE_NONE : profile->nodes.items[span->node].track;
-        if (track == PROFILE_NONE || !view->has_track[track] || !view_meets(view, span->start_ticks, span->ticks))
+        if (track == PROFILE_NONE || !view->has_track[track] ||
+            !view_meets(view, span->start_ticks, span->ticks))
             continue;
         if (table->rows == rows) {
             table->left_out++;
@@ -137,7 +139,8 @@ static void add_masked_spans(const struct view *view, struct answer *answer)
         table_row(table);
         table_put(table, "time_ns", "Time", value_time(span->ticks));
         table_put(table, "start_ns", "At", value_time(span->start_ticks));
-        table_put(table, "base_priority", "BASEPRI", value_if(span->base_priority, value_count(span->base_priority)));
+        table_put(table, "base_priority", "BASEPRI",
+                  value_if(span->base_priority, value_count(span->base_priority)));
         table_put(table, "track", "Track", value_text(profile->tracks.items[track].name));
         table_put(table, "function", NULL, value_text(node_name(profile, span->node)));
         table_put(table, "address", NULL, value_of(UNIT_ADDRESS, span->address));

@@ -83,7 +83,8 @@ struct span view_span(const struct view *view)
 struct span view_bucket(const struct view *view, size_t index, size_t count)
 {
     struct span all = view_span(view);
-    return (struct span){all.start_ticks + prorate(all.ticks, index, count), slice(all.ticks, index, index + 1, count)};
+    return (struct span){all.start_ticks + prorate(all.ticks, index, count),
+                         slice(all.ticks, index, index + 1, count)};
 }
 
 bool view_walk(const struct view *view, struct walk *walk)
@@ -155,7 +156,8 @@ static bool select_tracks(struct view *view, struct error *error)
     }
     if (only != PROFILE_NONE && !view->has_track[only])
         return error_set(error, "that track ran on core %u", profile->tracks.items[only].core);
-    view->core = only == PROFILE_NONE ? (uint32_t)optional_or(request->core, 0) : profile->tracks.items[only].core;
+    view->core =
+        only == PROFILE_NONE ? (uint32_t)optional_or(request->core, 0) : profile->tracks.items[only].core;
     return true;
 }
 

@@ -40,7 +40,8 @@ static void put_value(FILE *out, struct value value)
     }
 }
 
-static void put_members(FILE *out, const struct table *table, size_t row, const char *first, const char *later)
+static void put_members(FILE *out, const struct table *table, size_t row, const char *first,
+                        const char *later)
 {
     const char *separator = first;
     for (size_t column = 0; column < table->columns.count; column++) {

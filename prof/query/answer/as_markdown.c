@@ -10,7 +10,8 @@ static void put_text(FILE *out, const char *text)
 {
     char *printable = text_printable(text);
     for (const char *at = printable; *at; at++) {
-        bool inside_word = *at == '_' && at > printable && at[1] && !strpbrk((char[]){at[-1], at[1], 0}, " _");
+        bool inside_word =
+            *at == '_' && at > printable && at[1] && !strpbrk((char[]){at[-1], at[1], 0}, " _");
         if (strchr("\\`*_[]<>|&~$@#!", *at) && !inside_word)
             (void)fprintf(out, "&#%d;", *at);
         else

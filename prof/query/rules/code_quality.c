@@ -43,7 +43,8 @@ static const struct profile_instruction *byte_store(struct code loop, bool *copi
     const char *address = store ? strchr(store->text, '[') : NULL;
     if (!address)
         return NULL;
-    bool advances = strstr(address, "],") || strstr(address, "]!") || strstr(address, ", r") || strstr(address, ", l");
+    bool advances =
+        strstr(address, "],") || strstr(address, "]!") || strstr(address, ", r") || strstr(address, ", l");
     *copies = false;
     for (size_t i = 0; i < loop.count; i++) {
         const struct profile_instruction *instruction = &loop.items[i];
@@ -77,13 +78,15 @@ static void inspect_loop(struct inspection *inspection, uint32_t function, struc
     struct finding *finding = finding_add(inspection, "bytewise", function, ticks - ticks / VECTOR_BYTES);
     finding_place(finding, store->file, store->line);
     finding->title = alloc_printf("%s %s memory a byte at a time", row->name, copies ? "copies" : "fills");
-    finding->evidence = alloc_printf("The loop at 0x%08x stored %s bytes in %s instructions and %s, %s of all work.",
-                                     loop.items[0].address, SAY_COUNT(store->cost.instructions), SAY_COUNT(cost.instructions),
-                                     SAY_TIME(ticks), SAY_SHARE(ticks, inspection->work_ticks));
-    finding->advice = strstr(row->symbol, "mem")
-                          ? "This C library was built for size, as newlib-nano is. Link one built for speed, or supply "
-                            "a version that moves words or Helium vectors."
-                          : "Move words or Helium vectors, or call a memcpy or memset that was built for speed.";
+    finding->evidence =
+        alloc_printf("The loop at 0x%08x stored %s bytes in %s instructions and %s, %s of all work.",
+                     loop.items[0].address, SAY_COUNT(store->cost.instructions), SAY_COUNT(cost.instructions),
+                     SAY_TIME(ticks), SAY_SHARE(ticks, inspection->work_ticks));
+    finding->advice =
+        strstr(row->symbol, "mem")
+            ? "This C library was built for size, as newlib-nano is. Link one built for speed, or supply "
+              "a version that moves words or Helium vectors."
+            : "Move words or Helium vectors, or call a memcpy or memset that was built for speed.";
 }
 
 void rule_bytewise(struct inspection *inspection)
@@ -127,13 +130,15 @@ void rule_call_overhead(struct inspection *inspection)
         if (calls[i] < MANY_CALLS || tally->inclusive.instructions > tally->calls * TINY_INSTRUCTIONS)
             continue;
         uint64_t overhead = calls[i] * CALL_INSTRUCTIONS;
-        uint64_t ticks = prorate(work_ticks(tally->self, tally->self_idle), overhead, tally->self.instructions);
+        uint64_t ticks =
+            prorate(work_ticks(tally->self, tally->self_idle), overhead, tally->self.instructions);
         if (!worth_reporting(inspection, ticks, overhead))
             continue;
         struct finding *finding = finding_add(inspection, "call-overhead", i, ticks);
         finding->title = alloc_printf("%s costs about as much to call as to run", function_name(profile, i));
-        finding->evidence = alloc_printf("It was called %s times, and runs %.1f instructions a call, its return included.",
-                                         SAY_COUNT(calls[i]), (double)tally->inclusive.instructions / (double)tally->calls);
+        finding->evidence =
+            alloc_printf("It was called %s times, and runs %.1f instructions a call, its return included.",
+                         SAY_COUNT(calls[i]), (double)tally->inclusive.instructions / (double)tally->calls);
         finding->advice = "Make it static inline in a header, or build with -flto.";
     }
     free(calls);
@@ -149,7 +154,8 @@ static enum optimisation recorded_optimisation(const char *producer)
         last = flag;
     if (last)
         return last[3] == '0' ? OPTIMISATION_OFF : OPTIMISATION_ON;
-    return strncmp(producer, "GNU C", 5) == 0 && strstr(producer, " -m") ? OPTIMISATION_OFF : OPTIMISATION_UNKNOWN;
+    return strncmp(producer, "GNU C", 5) == 0 && strstr(producer, " -m") ? OPTIMISATION_OFF
+                                                                         : OPTIMISATION_UNKNOWN;
 }
 
 /* Unoptimised code keeps every variable in the stack frame. */
@@ -182,12 +188,14 @@ static void report_unoptimised(struct inspection *inspection, const struct unopt
         return;
     struct finding *finding = finding_add(inspection, "unoptimised", found->heaviest, found->cost.ticks);
     finding->definite = definite;
-    finding->title = alloc_printf("%s %s built without optimisation", function_name(inspection->profile, found->heaviest),
-                                  definite ? "was" : "seems to have been");
-    finding->evidence =
-        alloc_printf("%s of all work, %s, is in %s function%s %s.", SAY_SHARE(found->cost.ticks, inspection->work_ticks),
-                     SAY_TIME(found->cost.ticks), SAY_COUNT(found->functions), found->functions == 1 ? "" : "s",
-                     definite ? "whose recorded compiler flags mean -O0" : "whose instructions mostly load and store the stack frame");
+    finding->title =
+        alloc_printf("%s %s built without optimisation", function_name(inspection->profile, found->heaviest),
+                     definite ? "was" : "seems to have been");
+    finding->evidence = alloc_printf(
+        "%s of all work, %s, is in %s function%s %s.", SAY_SHARE(found->cost.ticks, inspection->work_ticks),
+        SAY_TIME(found->cost.ticks), SAY_COUNT(found->functions), found->functions == 1 ? "" : "s",
+        definite ? "whose recorded compiler flags mean -O0"
+                 : "whose instructions mostly load and store the stack frame");
     finding->advice = "Profile the build that you ship: -O2 or -Os, or -Og while debugging.";
 }
 
@@ -202,7 +210,8 @@ void rule_unoptimised(struct inspection *inspection)
         uint64_t ticks = work_ticks(tally->self, tally->self_idle);
         if (!ticks)
             continue;
-        enum optimisation level = recorded_optimisation(file == PROFILE_NONE ? "" : profile->files.items[file].producer);
+        enum optimisation level =
+            recorded_optimisation(file == PROFILE_NONE ? "" : profile->files.items[file].producer);
         if (level == OPTIMISATION_ON || (level == OPTIMISATION_UNKNOWN && !looks_unoptimised(profile, i)))
             continue;
         struct unoptimised *found = level == OPTIMISATION_OFF ? &recorded : &apparent;

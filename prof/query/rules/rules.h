@@ -19,7 +19,8 @@ rule rule_soft_float, rule_division_64, rule_allocation_churn;
 rule rule_bytewise, rule_call_overhead, rule_unoptimised;
 
 /* A finding placed at a function, which may be PROFILE_NONE. The pointer holds until the next is added. */
-struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function, uint64_t saving_ticks);
+struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function,
+                            uint64_t saving_ticks);
 /* Moves a finding to a line, if that is known. */
 void finding_place(struct finding *finding, uint32_t file, uint32_t line);
 

@@ -24,10 +24,12 @@ static char *wait_title(const struct profile *profile, const struct profile_wait
 void rule_busy_wait(struct inspection *inspection)
 {
     static const char *const advice[] = {
-        [WAIT_REGISTER] = "Enable the peripheral's interrupt, or hand the transfer to DMA, and sleep with WFI or "
-                          "do other work meanwhile.",
+        [WAIT_REGISTER] =
+            "Enable the peripheral's interrupt, or hand the transfer to DMA, and sleep with WFI or "
+            "do other work meanwhile.",
         [WAIT_VARIABLE] = "Put WFI or WFE in the loop, or block on a semaphore.",
-        [WAIT_DELAY] = "Start a timer and sleep with WFI, or use the RTOS's delay. Check that it needs to be so long.",
+        [WAIT_DELAY] =
+            "Start a timer and sleep with WFI, or use the RTOS's delay. Check that it needs to be so long.",
         [WAIT_SPIN] = "Put WFI in the loop."};
     const struct profile *profile = inspection->profile;
     uint64_t run_ticks = profile->run.total.ticks;
@@ -43,10 +45,10 @@ void rule_busy_wait(struct inspection *inspection)
         finding->definite = true;
         finding->saving_of = "time awake";
         finding->title = wait_title(profile, wait);
-        finding->evidence = alloc_printf("%s, %s of the run, in %s wait%s; the longest took %s.",
-                                         SAY_TIME(wait->cost.ticks), SAY_SHARE(wait->cost.ticks, run_ticks),
-                                         SAY_COUNT(wait->episodes), wait->episodes == 1 ? "" : "s",
-                                         SAY_TIME(wait->longest_ticks));
+        finding->evidence =
+            alloc_printf("%s, %s of the run, in %s wait%s; the longest took %s.", SAY_TIME(wait->cost.ticks),
+                         SAY_SHARE(wait->cost.ticks, run_ticks), SAY_COUNT(wait->episodes),
+                         wait->episodes == 1 ? "" : "s", SAY_TIME(wait->longest_ticks));
         finding->advice = advice[wait->kind];
     }
 }
@@ -76,8 +78,8 @@ struct slow_work {
     uint32_t heaviest;
 };
 
-static void add_slow_work(struct slow_work *slow, const struct profile_sample *part, uint32_t function, uint64_t hz,
-                          uint64_t peak_hz)
+static void add_slow_work(struct slow_work *slow, const struct profile_sample *part, uint32_t function,
+                          uint64_t hz, uint64_t peak_hz)
 {
     uint64_t ticks = work_ticks(part->weight, part->idle);
     slow->ticks += ticks;
@@ -104,9 +106,11 @@ void rule_slow_clock(struct inspection *inspection)
             break;
         for (; clock < ramp.peak; clock++) {
             struct profile_sample part;
-            if (node->function != PROFILE_NONE && inspection->view->has_track[node->track] && clock->value > 0 &&
-                clock->value <= ramp.peak->value / 2 && sample_clip(sample, clock->ticks, clock[1].ticks, &part))
-                add_slow_work(&slow, &part, node->function, (uint64_t)clock->value, (uint64_t)ramp.peak->value);
+            if (node->function != PROFILE_NONE && inspection->view->has_track[node->track] &&
+                clock->value > 0 && clock->value <= ramp.peak->value / 2 &&
+                sample_clip(sample, clock->ticks, clock[1].ticks, &part))
+                add_slow_work(&slow, &part, node->function, (uint64_t)clock->value,
+                              (uint64_t)ramp.peak->value);
             if (clock[1].ticks > sample->start_ticks + sample->weight.ticks)
                 break;
         }
@@ -117,12 +121,12 @@ void rule_slow_clock(struct inspection *inspection)
         finding->definite = profile->run.samples_exact;
         finding->saving_of = "boot time";
         finding->title = alloc_printf("%s runs before the clock is raised", name);
-        finding->evidence = alloc_printf(
-            "%s of work, %s of it in %s, is done before the clock goes from %s to %s at %s%s.", SAY_TIME(slow.ticks),
-            SAY_SHARE(slow.ticks_of[slow.heaviest], slow.ticks), name,
-            value_words(value_signed(UNIT_HERTZ, ramp.first->value)).text,
-            value_words(value_signed(UNIT_HERTZ, ramp.peak->value)).text, SAY_TIME(ramp.peak->ticks),
-            profile->run.samples_exact ? "" : " (from samples)");
+        finding->evidence =
+            alloc_printf("%s of work, %s of it in %s, is done before the clock goes from %s to %s at %s%s.",
+                         SAY_TIME(slow.ticks), SAY_SHARE(slow.ticks_of[slow.heaviest], slow.ticks), name,
+                         value_words(value_signed(UNIT_HERTZ, ramp.first->value)).text,
+                         value_words(value_signed(UNIT_HERTZ, ramp.peak->value)).text,
+                         SAY_TIME(ramp.peak->ticks), profile->run.samples_exact ? "" : " (from samples)");
         finding->advice = "Set up the clocks first, then initialise memory and do the rest.";
     }
     free(slow.ticks_of);
@@ -131,7 +135,8 @@ void rule_slow_clock(struct inspection *inspection)
 static uint32_t costliest_callee(const struct view *view, uint32_t node)
 {
     uint32_t best = PROFILE_NONE;
-    for (uint32_t child = view->nodes[node].first_child; child != PROFILE_NONE; child = view->nodes[child].next_sibling) {
+    for (uint32_t child = view->nodes[node].first_child; child != PROFILE_NONE;
+         child = view->nodes[child].next_sibling) {
         if (best == PROFILE_NONE || view->nodes[child].inclusive.ticks > view->nodes[best].inclusive.ticks)
             best = child;
     }
@@ -143,29 +148,33 @@ void rule_long_handler(struct inspection *inspection)
     const struct profile *profile = inspection->profile;
     for (uint32_t i = 0; i < profile->tracks.count; i++) {
         const struct profile_track *track = &profile->tracks.items[i];
-        if (track->kind != TRACK_EXCEPTION || !inspection->view->has_track[i] || track->run.max < LONG_HOLD_UP)
+        if (track->kind != TRACK_EXCEPTION || !inspection->view->has_track[i] ||
+            track->run.max < LONG_HOLD_UP)
             continue;
-        struct finding *finding =
-            finding_add(inspection, "long-handler", costliest_callee(inspection->view, track->root), track->run.max);
+        struct finding *finding = finding_add(
+            inspection, "long-handler", costliest_callee(inspection->view, track->root), track->run.max);
         finding->track = i;
         finding->definite = true;
         finding->saving_of = "latency";
-        finding->title = alloc_printf("%s holds up the core for as long as %s", track->name, SAY_TIME(track->run.max));
-        finding->evidence = alloc_printf("It ran %s times, for %s on average; the longest run began at %s.",
-                                         SAY_COUNT(track->run.count), value_words(value_mean(UNIT_TIME, &track->run)).text,
-                                         SAY_TIME(track->run.max_at));
-        finding->advice = "Acknowledge the event in the handler, and leave the work to a thread or the main loop.";
+        finding->title =
+            alloc_printf("%s holds up the core for as long as %s", track->name, SAY_TIME(track->run.max));
+        finding->evidence = alloc_printf(
+            "It ran %s times, for %s on average; the longest run began at %s.", SAY_COUNT(track->run.count),
+            value_words(value_mean(UNIT_TIME, &track->run)).text, SAY_TIME(track->run.max_at));
+        finding->advice =
+            "Acknowledge the event in the handler, and leave the work to a thread or the main loop.";
     }
 }
 
 /* The interrupt whose worst latency the span accounts for, or NULL. */
-static const struct profile_track *held_up_by(const struct profile *profile, const struct profile_masked_span *span,
-                                              uint32_t core)
+static const struct profile_track *held_up_by(const struct profile *profile,
+                                              const struct profile_masked_span *span, uint32_t core)
 {
     for (size_t i = 0; i < profile->tracks.count; i++) {
         const struct profile_track *track = &profile->tracks.items[i];
         const struct spread *latency = &track->latency;
-        if (track->core == core && latency->max >= LONG_HOLD_UP / 2 && latency->max_at <= span->start_ticks + span->ticks &&
+        if (track->core == core && latency->max >= LONG_HOLD_UP / 2 &&
+            latency->max_at <= span->start_ticks + span->ticks &&
             latency->max_at + latency->max >= span->start_ticks + span->ticks)
             return track;
     }
@@ -192,7 +201,8 @@ void rule_long_masked(struct inspection *inspection)
         const struct profile_node *node = &profile->nodes.items[span->node];
         if (!inspection->view->has_track[node->track])
             continue;
-        const struct profile_track *victim = held_up_by(profile, span, profile->tracks.items[node->track].core);
+        const struct profile_track *victim =
+            held_up_by(profile, span, profile->tracks.items[node->track].core);
         struct finding *finding = finding_add(inspection, "long-masked", node->function, span->ticks);
         finding_place(finding, span->file, span->line);
         finding->track = node->track;
@@ -201,11 +211,12 @@ void rule_long_masked(struct inspection *inspection)
         finding->title =
             alloc_printf("%s masks interrupts for %s", node_name(profile, span->node), SAY_TIME(span->ticks));
         finding->evidence =
-            victim ? alloc_printf("The span began at %s, and %s waited %s.", SAY_TIME(span->start_ticks), victim->name,
-                                  SAY_TIME(victim->latency.max))
+            victim ? alloc_printf("The span began at %s, and %s waited %s.", SAY_TIME(span->start_ticks),
+                                  victim->name, SAY_TIME(victim->latency.max))
                    : alloc_printf("The span began at %s. No interrupt had its worst latency there.",
                                   SAY_TIME(span->start_ticks));
-        finding->advice = "Mask only while shared data changes, or raise BASEPRI so that urgent interrupts still run.";
+        finding->advice =
+            "Mask only while shared data changes, or raise BASEPRI so that urgent interrupts still run.";
     }
 }
 
@@ -217,15 +228,19 @@ void rule_stack_full(struct inspection *inspection)
         struct stack_use use = stack_use_of(track);
         if (!inspection->view->has_track[i] || !use.size || use.used * 100 < use.size * NEARLY_FULL_PERCENT)
             continue;
-        uint32_t function =
-            track->stack_node == PROFILE_NONE ? PROFILE_NONE : profile->nodes.items[track->stack_node].function;
+        uint32_t function = track->stack_node == PROFILE_NONE
+                                ? PROFILE_NONE
+                                : profile->nodes.items[track->stack_node].function;
         struct finding *finding = finding_add(inspection, "stack-full", function, 0);
         finding->track = i;
         finding->definite = finding->hazard = true;
-        finding->title = alloc_printf("The stack of %s %s", track->name, use.margin < 0 ? "overflowed" : "is nearly full");
-        finding->evidence = alloc_printf("It used %s of %s bytes (%s)%s%s.", SAY_COUNT(use.used), SAY_COUNT(use.size),
-                                         SAY_SHARE(use.used, use.size), function == PROFILE_NONE ? "" : ", in ",
-                                         function_name(profile, function));
-        finding->advice = "Enlarge the stack, or move large local arrays off it. An interrupt needs up to 104 more bytes.";
+        finding->title =
+            alloc_printf("The stack of %s %s", track->name, use.margin < 0 ? "overflowed" : "is nearly full");
+        finding->evidence =
+            alloc_printf("It used %s of %s bytes (%s)%s%s.", SAY_COUNT(use.used), SAY_COUNT(use.size),
+                         SAY_SHARE(use.used, use.size), function == PROFILE_NONE ? "" : ", in ",
+                         function_name(profile, function));
+        finding->advice =
+            "Enlarge the stack, or move large local arrays off it. An interrupt needs up to 104 more bytes.";
     }
 }
