@@ -7,7 +7,7 @@
  * @typedef {object} Tip
  * @property {string} title
  * @property {string} [subtitle]
- * @property {string[][]} rows a label, then its figures
+ * @property {string[][]} rows a label, then its figures; a label alone is a subheading
  * @property {string} [note]
  */
 

@@ -29,6 +29,8 @@ export class Lane {
         this.leastShared = new Int32Array(Math.ceil(capacity / ENTRIES_PER_BLOCK)).fill(0x7fffffff);
         /** The width of all entries before this one. */
         this.filled = new Float64Array(capacity + 1);
+        /** Their cost, which is less than their width on an axis that adds up two cores. */
+        this.spent = new Float64Array(capacity + 1);
     }
 
     /**
@@ -37,7 +39,7 @@ export class Lane {
      * @param {number} end
      * @param {boolean} continues whether frames in common with the last entry are the same calls
      */
-    add(node, start, end, continues) {
+    add(node, start, end, continues, cost = end - start) {
         const entry = this.length++;
         const block = Math.floor(entry / ENTRIES_PER_BLOCK);
         this.node[entry] = node;
@@ -46,6 +48,7 @@ export class Lane {
         this.shared[entry] = entry && continues ? this.tree.sharedLevels(this.node[entry - 1], node) : 0;
         this.leastShared[block] = Math.min(this.leastShared[block], this.shared[entry]);
         this.filled[entry + 1] = this.filled[entry] + end - start;
+        this.spent[entry + 1] = this.spent[entry] + cost;
         this.rows = Math.max(this.rows, this.tree.depth[node] + 1 - this.firstDepth);
     }
 
@@ -128,7 +131,8 @@ export function trackLanes(profile, stacks, axis) {
     for (let sample = 0, previous = -1; sample < samples.length; sample++) {
         const track = nodes.track[samples.node[sample]];
         const continues = track === previous || tracks.kind[track] !== TrackKind.EXCEPTION;
-        lanes[track].add(shownNode(profile, stacks, axis.metric, sample), axis.start[sample], axis.end[sample], continues);
+        const node = shownNode(profile, stacks, axis.metric, sample);
+        lanes[track].add(node, axis.start[sample], axis.end[sample], continues, axis.weight[sample]);
         previous = track;
     }
     return lanes;

@@ -20,7 +20,8 @@ export class Tooltip {
             div('title', title),
             subtitle && div('muted', subtitle),
             rows.length > 0 && element('table', {}, rows.map(([label, ...figures]) => (
-                element('tr', {}, element('th', {}, label), figures.map((figure) => element('td', {}, figure)))))),
+                element('tr', {}, element('th', figures.length ? {} : { class: 'subheading', colspan: '3' }, label),
+                    figures.map((figure) => element('td', {}, figure)))))),
             note && div('note', note));
         this.element.hidden = false;
         const { offsetWidth: width, offsetHeight: height } = this.element;

@@ -80,19 +80,18 @@ export class TimelineView {
         const frame = lane.tree.frame[node];
         const exact = app.profile.run.samplesExact[0];
         const { self, total, calls } = figures.byFrame;
-        const amount = lane.filled[last + 1] - lane.filled[first];
         const code = isCode(app.frames[frame]);
+        const about = exact ? '' : '≈';
+        const [what, start] = [code && exact && !several ? 'This call' : 'This stretch', formatTime(axis.ticksAt(from))];
         return {
             title: app.frames[frame].name,
             subtitle: app.subtitleOf(frame),
             rows: [
-                [code && exact && !several ? 'This call' : 'This stretch',
-                    several || axis.addsCores ? '–' : (exact ? '' : '≈') + formatAmount(axis.metric, amount), ''],
-                ['Starts (est.)', (exact ? '' : '≈') + formatTime(axis.ticksAt(from)), ''],
-                ...(code ? app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] }) : []),
-            ].filter((row, i) => i || row[1] !== '–'),
-            note: [several && 'Several calls: zoom in to part them.', code && `Total and self: ${app.basis(figures).toLowerCase()}.`]
-                .filter(Boolean).join(' '),
+                ...(several ? [] : [[what, about + formatAmount(axis.metric, lane.spent[last + 1] - lane.spent[first]), '']]),
+                ['Starts (est.)', about + start, ''],
+                ...(code ? [[app.basis(figures)], ...app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] })] : []),
+            ],
+            note: several ? 'Several calls: zoom in to part them.' : '',
         };
     }
 
