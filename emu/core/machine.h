@@ -63,8 +63,6 @@ struct machine_fault {
     unsigned branch_count;
 };
 
-enum security_attribute { ATTRIBUTE_NON_SECURE, ATTRIBUTE_CALLABLE, ATTRIBUTE_SECURE };
-
 /* Any callback may be NULL. */
 struct machine_chip {
     void *chip;

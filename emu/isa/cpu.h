@@ -26,6 +26,9 @@ enum trap {
     TRAP_MPU,
     TRAP_SECURITY,
     TRAP_BREAKPOINT,
+    TRAP_FETCH,       /* there is no memory to fetch from */
+    TRAP_RAISED,      /* the fault is already pending */
+    TRAP_EXCHANGE,    /* not a fault: a branch completed, to an even or special address left in r[REG_PC] */
     TRAP_UNSUPPORTED, /* a valid instruction that the emulator cannot run: the run stops */
 };
 
@@ -44,7 +47,8 @@ union fp_registers {
 };
 
 struct cpu {
-    /* r[REG_ZERO] is always 0. r[REG_PC] is the address after the block, until a branch changes it. */
+    /* r[REG_ZERO] is always 0. r[REG_PC] is the address after the block, until a taken branch writes its
+     * target with bit 0 set. */
     uint32_t r[REG_COUNT];
     uint32_t negative;                 /* N is bit 31 */
     uint32_t nonzero;                  /* Z is set when this is 0 */
@@ -52,6 +56,7 @@ struct cpu {
     uint32_t overflow;                 /* V is bit 31 */
     uint32_t saturated, greater_equal; /* Q: 0 or 1; GE: four bits */
     uint32_t stack_limit;
+    bool armv81, privileged;
     bool trap_unaligned, trap_divide_by_zero;
     bool exclusive;
     uint32_t exclusive_address;
@@ -104,3 +109,11 @@ bool cpu_load(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned
               uint32_t *value);
 bool cpu_store(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned size, bool aligned,
                uint32_t value);
+/* The same, as LDRT and STRT make it. */
+bool cpu_access_unprivileged(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned size,
+                             bool write, uint32_t *value);
+
+/* Checks access to the FPU and makes its context current. On false, cpu->trap is set. */
+bool cpu_use_fpu(struct cpu *cpu);
+/* Whether FPSCR belongs to the running code. */
+bool cpu_fpu_in_use(const struct cpu *cpu);

@@ -92,6 +92,14 @@ struct insn_facts {
     bool host_only;   /* Unicorn lacks it, runs it as something else, or lacks the state that it uses */
     bool sets_sp;     /* SP takes a value that is not a constant away from the old one */
     int32_t sp_change;
+    bool accesses_memory;
+    bool ignores_it;      /* it runs even when its IT condition fails */
+    bool needs_alignment; /* it traps unless register `n` is a multiple of four, which Unicorn does not check
+                           */
+    uint8_t it_state;     /* what an IT instruction sets */
+    /* If not 0, each result is a sum of constant multiples of the inputs, modulo 2 to this power, and the
+     * flags and any branch depend only on the signs of these values and on whether they are 0 or 1. */
+    uint8_t linear_bits;
 };
 
 /* The floating-point and Helium encodings: every 32-bit word with (word & 0xEC000000) == 0xEC000000, and

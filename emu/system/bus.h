@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/error.h"
+#include "support/ticks.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +10,8 @@
 struct bus;
 
 enum { BUS_ALL_CORES = 3, BUS_MASTER_DMA = 2 };
+
+enum security_attribute { ATTRIBUTE_NON_SECURE, ATTRIBUTE_CALLABLE, ATTRIBUTE_SECURE };
 
 struct bus_memory {
     const char *name;
@@ -32,6 +35,7 @@ struct bus_access {
     uint64_t steady_until; /* the value may change at this time with no event; it arrives as TICKS_NEVER */
     int64_t count_period;  /* if not 0, until then it counts by one every this many ticks, down if negative */
     uint64_t count_phase;  /* ticks since it last counted */
+    bool unmodelled;       /* the register is plain storage, so no event will ever change it */
 };
 
 /* A handler returns false for a bus error. */
@@ -74,8 +78,8 @@ struct bus_page {
 
 struct bus_observer {
     void *data;
-    void (*code_written)(void *data, const uint8_t *bytes, size_t size);
-    void (*pages_changed)(void *data); /* earlier answers from bus_page no longer hold */
+    void (*code_written)(void *data, const uint8_t *page); /* the page's marks are cleared */
+    void (*pages_changed)(void *data);                     /* earlier answers from bus_page no longer hold */
 };
 
 struct bus_page bus_page(struct bus *bus, unsigned core, uint32_t address);

@@ -1,0 +1,69 @@
+/* A run of instructions with one entry, decoded once. Blocks are the unit of counting and of time: where
+ * they begin and end depends on the code alone, never on the engine that runs them. */
+#pragma once
+
+#include "emu/isa/insn.h"
+#include "prof/record/recorder.h"
+
+enum { BLOCK_MAX_STEPS = 48 };
+
+/* One instruction. After the last comes an entry that holds the block's end and its totals. */
+struct step {
+    uint32_t address;
+    uint16_t cycles_before;
+    uint8_t first_op, it_state;
+};
+
+/* What the recorder must hear when a block is left. */
+enum {
+    EXIT_CALL = 1,
+    EXIT_RETURN = 2,
+    EXIT_INDIRECT = 4,
+    EXIT_JUMP = 8,
+    EXIT_STACK_MOVED = 16,
+};
+
+struct exit {
+    struct core_counters cost;
+    struct block *to;   /* where it led last time */
+    uint32_t countdown; /* passes until block_exit_expired */
+    uint8_t events;
+    uint8_t patience; /* for a loop, the log of the passes between two looks at whether it is waiting */
+    bool closes_loop;
+};
+
+/* A gate that no protection key equals, so that the core stops before the block. */
+enum { GATE_CLOSED = 1 };
+
+struct block {
+    uint32_t address; /* odd once its code has been overwritten */
+    uint32_t end, last_address, function;
+    uint32_t gate;        /* the protection key under which it may run unchecked */
+    uint32_t sp_depth;    /* how far below its value at entry SP goes */
+    struct exit exits[2]; /* by falling through, and by a taken branch */
+
+    struct unicorn_block *native; /* NULL until Unicorn has met it */
+    uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */
+    struct step *steps;
+    const uint8_t *pages[2]; /* the host memory of its first and last bytes */
+    struct block *next_in_bucket;
+    uint8_t step_count;
+    enum insn_flow flow;
+    bool watched;
+    struct insn ops[];
+};
+
+static inline uint8_t block_it_state(const struct block *block)
+{
+    return block->steps[0].it_state;
+}
+
+struct core;
+
+/* Decodes the block at an address, and gives the bytes that it takes. */
+struct block *block_build(struct core *core, uint32_t address, uint8_t it_state, size_t *bytes);
+/* Decodes one of a block's instructions again. */
+void block_step_facts(const struct core *core, const struct step *step, struct insn *op,
+                      struct insn_facts *facts);
+/* Runs one instruction alone; gives the entry that trapped, if any. */
+const struct insn *block_run_step(struct cpu *cpu, const struct block *block, unsigned step);

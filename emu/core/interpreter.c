@@ -1,0 +1,101 @@
+#include "emu/core/interpreter.h"
+
+#include "emu/core/exceptions.h"
+#include "emu/core/flow.h"
+
+static void tally_step(struct core *core, const struct step *step)
+{
+    core_tally(core, step->address, 1, step[1].cycles_before - step->cycles_before);
+}
+
+/* Leaves a block before one of its instructions. */
+static void stop_before(struct core *core, const struct block *block, unsigned step)
+{
+    for (unsigned i = 0; i < step && !core->machine->settings.count_each_instruction; i++)
+        tally_step(core, &block->steps[i]);
+    core->counters.instructions += step;
+    core->counters.cycles += block->steps[step].cycles_before;
+    core->last_address = block->steps[step ? step - 1 : 0].address;
+    core->processor.pc = block->steps[step].address;
+    core->processor.it_state = block->steps[step].it_state;
+}
+
+static void handle_trap(struct core *core, struct block *block, const struct insn *op)
+{
+    if (core->processor.cpu.trap == TRAP_EXCHANGE) {
+        uint32_t target = core->processor.cpu.r[REG_PC];
+        flow_count(core, block, 1, target & ~1U);
+        core->last_address = block->last_address;
+        exceptions_branch(core, target, block->exits[1].events, block->end);
+    } else {
+        stop_before(core, block, op->step);
+        exceptions_trap(core, core->processor.cpu.trap);
+    }
+}
+
+static const struct exit *leave(struct core *core, struct block *block, const struct insn *trapped)
+{
+    uint32_t pc = core->processor.cpu.r[REG_PC];
+    if (trapped) {
+        handle_trap(core, block, trapped);
+        return NULL;
+    }
+    flow_pause(core, flow_leave(core, block, pc & 1, pc & ~1U));
+    return &block->exits[pc & 1];
+}
+
+void interpreter_run(struct core *core, struct block *block)
+{
+    struct cpu *cpu = &core->processor.cpu;
+    do {
+        flow_enter(core, block);
+        cpu->r[REG_PC] = block->end;
+        const struct insn *trapped = block->ops->run(cpu, block->ops);
+        if (UNLIKELY(trapped)) {
+            handle_trap(core, block, trapped);
+            return;
+        }
+        block = flow_leave(core, block, cpu->r[REG_PC] & 1, cpu->r[REG_PC] & ~1U);
+    } while (LIKELY(flow_may_enter(core, block)));
+    flow_pause(core, block);
+}
+
+void interpreter_finish_block(struct core *core, unsigned step)
+{
+    struct cpu *cpu = &core->processor.cpu;
+    const struct insn *op = &core->block->ops[core->block->steps[step].first_op];
+    cpu->r[REG_PC] = core->block->end;
+    leave(core, core->block, op->run(cpu, op));
+}
+
+/* The `insn` mode's own count of a block's last instruction, whose cost depends on the way out. */
+static void tally_exit(struct core *core, const struct block *block, bool taken)
+{
+    core_tally(core, block->last_address, 0,
+               block->exits[taken].cost.cycles - block->steps[block->step_count].cycles_before);
+}
+
+const struct exit *interpreter_step(struct core *core, struct block *block, unsigned count, step_hook *hook)
+{
+    struct cpu *cpu = &core->processor.cpu;
+    bool counts = core->machine->settings.count_each_instruction;
+    const struct insn *trapped = NULL;
+    flow_enter(core, block);
+    cpu->r[REG_PC] = block->end;
+    for (unsigned step = 0; step < count; step++) {
+        trapped = block_run_step(cpu, block, step);
+        if (trapped && cpu->trap != TRAP_EXCHANGE)
+            return leave(core, block, trapped);
+        if (counts)
+            tally_step(core, &block->steps[step]);
+        if (hook)
+            hook(core, block, step);
+    }
+    if (count < block->step_count) {
+        stop_before(core, block, count);
+        return NULL;
+    }
+    if (counts)
+        tally_exit(core, block, trapped || cpu->r[REG_PC] & 1);
+    return leave(core, block, trapped);
+}

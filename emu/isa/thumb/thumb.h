@@ -1,0 +1,68 @@
+/* The integer instruction set of Armv8.1-M, less the instructions that touch system state. */
+#pragma once
+
+#include "emu/isa/encoding.h"
+
+bool thumb_decode(struct decoding *d);
+
+static inline unsigned thumb_size(uint16_t first_halfword)
+{
+    return first_halfword >= 0xE800 ? 4 : 2;
+}
+
+enum { CONDITION_ALWAYS = 14 };
+
+ALWAYS_INLINE bool thumb_condition_holds(const struct cpu *cpu, unsigned condition)
+{
+    bool signs_agree = (int32_t)(cpu->negative ^ cpu->overflow) >= 0, holds = true;
+    switch (condition >> 1) {
+    case 0:
+        holds = !cpu->nonzero;
+        break;
+    case 1:
+        holds = cpu->carry;
+        break;
+    case 2:
+        holds = (int32_t)cpu->negative < 0;
+        break;
+    case 3:
+        holds = (int32_t)cpu->overflow < 0;
+        break;
+    case 4:
+        holds = cpu->carry && cpu->nonzero;
+        break;
+    case 5:
+        holds = signs_agree;
+        break;
+    case 6:
+        holds = signs_agree && cpu->nonzero;
+        break;
+    default:
+        return true;
+    }
+    return holds != (condition & 1);
+}
+
+static inline uint8_t thumb_advance_it(uint8_t state)
+{
+    return state & 7 ? (uint8_t)((state & 0xE0) | (state << 1 & 0x1F)) : 0;
+}
+
+/* An entry for a block that passes over the next `count` entries unless `condition` holds. */
+struct insn thumb_guard(unsigned condition, unsigned count);
+/* Does nothing, so a block need not hold it. */
+insn_handler thumb_nop;
+
+/* Ends a block with a branch that takes bit 0 of its target as the Thumb bit. */
+ALWAYS_INLINE const struct insn *thumb_exchange(struct cpu *cpu, const struct insn *op, uint32_t target)
+{
+    cpu->r[REG_PC] = target;
+    return LIKELY((target & 1) && target < 0xF0000000) ? NULL : insn_trap(cpu, op, TRAP_EXCHANGE);
+}
+
+/* Writes the text of what Armv8-M and Armv8.1-M added, which Capstone misreads. False for any other word. */
+bool thumb_print_armv8(uint32_t word, uint32_t address, char *text, size_t size);
+
+extern const struct encoding thumb_armv81_encodings[], thumb_loop_encodings[], thumb_branch_encodings[],
+    thumb_alu_encodings[], thumb_bit_encodings[], thumb_multiply_encodings[], thumb_packed_encodings[],
+    thumb_load_store_encodings[], thumb_multiple_encodings[];

@@ -1,0 +1,16 @@
+/* The cycle estimate for one block of instructions. */
+#pragma once
+
+#include "emu/isa/insn.h"
+
+struct block_timing {
+    /* What leaving the block adds to its last instruction: by falling through, and by a taken branch. */
+    unsigned exit_cycles[2];
+};
+
+/* Gives each instruction its cycles. `loops` says that the block branches back to its own start, and then
+ * the figures are those of a pass in the steady state. */
+struct block_timing timing_estimate(const struct insn_facts *facts, unsigned count, uint32_t last_address,
+                                    bool loops, bool dual_issue, uint8_t *cycles);
+
+enum { EXCEPTION_ENTRY_CYCLES = 12, EXCEPTION_RETURN_CYCLES = 10, TAIL_CHAIN_CYCLES = 6 };

@@ -1,0 +1,145 @@
+#include "emu/system/fault.h"
+
+#include <stdio.h>
+
+static const struct fault_kind {
+    uint8_t exception, bit;
+    const char *name, *meaning;
+} kinds[] = {
+    [FAULT_IACCVIOL] = {EXCEPTION_MEM_MANAGE, 0, "IACCVIOL", "fetch from memory that may not execute"},
+    [FAULT_DACCVIOL] = {EXCEPTION_MEM_MANAGE, 1, "DACCVIOL", "access refused by the MPU"},
+    [FAULT_MUNSTKERR] = {EXCEPTION_MEM_MANAGE, 3, "MUNSTKERR", "unstacking refused by the MPU"},
+    [FAULT_MSTKERR] = {EXCEPTION_MEM_MANAGE, 4, "MSTKERR", "stacking refused by the MPU"},
+    [FAULT_MLSPERR] = {EXCEPTION_MEM_MANAGE, 5, "MLSPERR", "lazy floating-point stacking refused by the MPU"},
+    [FAULT_IBUSERR] = {EXCEPTION_BUS_FAULT, 8, "IBUSERR", "fetch from an address with no memory"},
+    [FAULT_PRECISERR] = {EXCEPTION_BUS_FAULT, 9, "PRECISERR", "bus error on a data access"},
+    [FAULT_UNSTKERR] = {EXCEPTION_BUS_FAULT, 11, "UNSTKERR", "bus error while unstacking"},
+    [FAULT_STKERR] = {EXCEPTION_BUS_FAULT, 12, "STKERR", "bus error while stacking"},
+    [FAULT_LSPERR] = {EXCEPTION_BUS_FAULT, 13, "LSPERR", "bus error in lazy floating-point stacking"},
+    [FAULT_UNDEFINSTR] = {EXCEPTION_USAGE_FAULT, 16, "UNDEFINSTR", "undefined instruction"},
+    [FAULT_INVSTATE] = {EXCEPTION_USAGE_FAULT, 17, "INVSTATE",
+                        "invalid state, as after a branch to an even address"},
+    [FAULT_INVPC] = {EXCEPTION_USAGE_FAULT, 18, "INVPC", "invalid exception return"},
+    [FAULT_NOCP] = {EXCEPTION_USAGE_FAULT, 19, "NOCP", "the FPU or coprocessor is not enabled"},
+    [FAULT_STKOF] = {EXCEPTION_USAGE_FAULT, 20, "STKOF", "stack overflow past the limit register"},
+    [FAULT_UNALIGNED] = {EXCEPTION_USAGE_FAULT, 24, "UNALIGNED", "unaligned access"},
+    [FAULT_DIVBYZERO] = {EXCEPTION_USAGE_FAULT, 25, "DIVBYZERO", "divide by zero"},
+    [FAULT_INVEP] = {EXCEPTION_SECURE_FAULT, 0, "INVEP", "entry to Secure code that is not at a gateway"},
+    [FAULT_INVIS] = {EXCEPTION_SECURE_FAULT, 1, "INVIS", "wrong integrity signature in an exception frame"},
+    [FAULT_INVER] = {EXCEPTION_SECURE_FAULT, 2, "INVER", "invalid exception return from Non-secure code"},
+    [FAULT_AUVIOL] = {EXCEPTION_SECURE_FAULT, 3, "AUVIOL", "Non-secure access to Secure memory"},
+    [FAULT_INVTRAN] = {EXCEPTION_SECURE_FAULT, 4, "INVTRAN",
+                       "branch to Non-secure code without BXNS or BLXNS"},
+    [FAULT_SECURE_LSPERR] = {EXCEPTION_SECURE_FAULT, 5, "LSPERR",
+                             "lazy floating-point stacking into Secure memory"},
+    [FAULT_LSERR] = {EXCEPTION_SECURE_FAULT, 7, "LSERR", "lazy floating-point stacking is already active"},
+    [FAULT_VECTTBL] = {EXCEPTION_HARD_FAULT, 1, "VECTTBL", "the vector table cannot be read"},
+    [FAULT_DEBUGEVT] = {EXCEPTION_HARD_FAULT, 31, "DEBUGEVT", "breakpoint with no debugger"},
+};
+
+enum { CFSR_MMARVALID = 1 << 7, CFSR_BFARVALID = 1 << 15, SFSR_SFARVALID = 1 << 6, HFSR_FORCED = 1 << 30 };
+enum { DFSR_BKPT = 2 };
+
+static void record(struct processor *p, enum fault fault, bool secure)
+{
+    const struct fault_kind *kind = &kinds[fault];
+    uint32_t bit = 1U << kind->bit, address = p->cpu.trap_address;
+    /* The BusFault bits are not banked. */
+    struct bank *bank = &p->banks[secure || kind->exception == EXCEPTION_BUS_FAULT];
+    if (kind->exception == EXCEPTION_HARD_FAULT)
+        p->hfsr |= bit;
+    else if (kind->exception == EXCEPTION_SECURE_FAULT)
+        p->sfsr |= bit;
+    else
+        bank->cfsr |= bit;
+
+    p->fault_has_address = true;
+    p->fault_address = address;
+    if (fault == FAULT_DACCVIOL) {
+        bank->cfsr |= CFSR_MMARVALID;
+        bank->mmfar = address;
+    } else if (fault == FAULT_PRECISERR) {
+        bank->cfsr |= CFSR_BFARVALID;
+        p->bfar = address;
+    } else if (fault == FAULT_AUVIOL || fault == FAULT_SECURE_LSPERR) {
+        p->sfsr |= SFSR_SFARVALID;
+        p->sfar = address;
+    } else {
+        p->fault_has_address = false;
+        p->dfsr |= fault == FAULT_DEBUGEVT ? DFSR_BKPT : 0;
+    }
+}
+
+/* Returns what became of the exception, to end its description with. */
+static const char *pend_or_escalate(struct processor *p, unsigned number, bool secure)
+{
+    unsigned slot =
+        nvic_slot(number, secure || (number == EXCEPTION_HARD_FAULT && !p->nvic.faults_non_secure));
+    int running = nvic_execution_priority(p, true);
+    const char *outcome = "";
+    if (number != EXCEPTION_HARD_FAULT &&
+        (!slot_in(&p->nvic.enabled, slot) || nvic_group_priority(p, slot) >= running)) {
+        slot = nvic_slot(EXCEPTION_HARD_FAULT,
+                         nvic_targets_secure(&p->nvic, slot) || !p->nvic.faults_non_secure);
+        p->hfsr |= HFSR_FORCED;
+        outcome = ", escalated to HardFault";
+    }
+    processor_interrupt_blocks(p);
+    if (nvic_group_priority(p, slot) >= running) {
+        p->locked_up = true;
+        return ", where no handler can run";
+    }
+    nvic_pend(p, slot, p->now);
+    return outcome;
+}
+
+void fault_raise(struct processor *p, enum fault fault, bool secure)
+{
+    static const char *const exception_names[] = {"HardFault", "MemManage", "BusFault", "UsageFault",
+                                                  "SecureFault"};
+    const struct fault_kind *kind = &kinds[fault];
+    record(p, fault, secure);
+    const char *outcome = pend_or_escalate(p, kind->exception, secure);
+    size_t used = strlen(p->fault_cause);
+    (void)snprintf(p->fault_cause + used, sizeof p->fault_cause - used, "%s%s (%s %s)%s",
+                   used ? "; then " : "", kind->meaning,
+                   exception_names[kind->exception - EXCEPTION_HARD_FAULT], kind->name, outcome);
+}
+
+void fault_raise_supervisor_call(struct processor *p)
+{
+    const char *outcome = pend_or_escalate(p, EXCEPTION_SVCALL, p->secure);
+    if (*outcome) {
+        p->fault_has_address = false;
+        (void)snprintf(p->fault_cause, sizeof p->fault_cause, "SVC while its priority is masked%s", outcome);
+    }
+}
+
+void fault_raise_for_trap(struct processor *p, enum trap trap)
+{
+    static const uint8_t by_trap[] = {
+        [TRAP_UNDEFINED] = FAULT_UNDEFINSTR,
+        [TRAP_INVALID_STATE] = FAULT_INVSTATE,
+        [TRAP_NO_COPROCESSOR] = FAULT_NOCP,
+        [TRAP_UNALIGNED] = FAULT_UNALIGNED,
+        [TRAP_DIVIDE_BY_ZERO] = FAULT_DIVBYZERO,
+        [TRAP_STACK_LIMIT] = FAULT_STKOF,
+        [TRAP_BUS] = FAULT_PRECISERR,
+        [TRAP_MPU] = FAULT_DACCVIOL,
+        [TRAP_SECURITY] = FAULT_AUVIOL,
+        [TRAP_BREAKPOINT] = FAULT_DEBUGEVT,
+        [TRAP_FETCH] = FAULT_IBUSERR,
+    };
+    if (trap != TRAP_RAISED)
+        fault_raise(p, by_trap[trap], p->secure);
+}
+
+void fault_raise_for_frame(struct processor *p, enum trap trap, enum frame_access access, bool secure)
+{
+    static const uint8_t by_access[][3] = {
+        [FRAME_STACKING] = {FAULT_STKERR, FAULT_MSTKERR, FAULT_AUVIOL},
+        [FRAME_UNSTACKING] = {FAULT_UNSTKERR, FAULT_MUNSTKERR, FAULT_AUVIOL},
+        [FRAME_LAZY_STACKING] = {FAULT_LSPERR, FAULT_MLSPERR, FAULT_SECURE_LSPERR},
+    };
+    fault_raise(p, by_access[access][trap == TRAP_MPU ? 1 : trap == TRAP_SECURITY ? 2 : 0], secure);
+}

@@ -1,0 +1,40 @@
+/* Whose values the floating-point registers hold: access checks, lazy stacking and fresh contexts. */
+#pragma once
+
+#include "emu/isa/encoding.h"
+#include "emu/system/memory.h"
+
+/* LSPEN, S, TS and the CLRONRET bits are not banked, and are kept in the Secure bank. */
+enum {
+    FPCCR_LSPACT = 1 << 0,
+    FPCCR_USER = 1 << 1,
+    FPCCR_S = 1 << 2,
+    FPCCR_THREAD = 1 << 3,
+    FPCCR_SPLIMVIOL = 1 << 9,
+    FPCCR_TS = 1 << 26,
+    FPCCR_CLRONRET = 1 << 28,
+    FPCCR_LSPEN = 1 << 30,
+};
+#define FPCCR_ASPEN (1U << 31)
+
+/* S0-S15, FPSCR and VPR; then S16-S31 when Secure values must not be left behind. */
+enum { FP_FRAME_BYTES = 0x48, FP_CALLEE_BYTES = 0x40 };
+
+void fp_context_reset(struct processor *p);
+/* Raises the fault if `who` may not use the FPU. */
+bool fp_context_check_access(struct processor *p, struct requester who);
+/* Leaves the registers to be written to `address` when they are next used. */
+void fp_context_defer(struct processor *p, uint32_t address, bool past_limit);
+enum trap fp_context_transfer(struct processor *p, uint32_t address, bool with_callee, bool write,
+                              struct requester who);
+void fp_context_clear(struct processor *p, bool with_callee);
+
+static inline bool fp_context_hides_callee(const struct processor *p, bool secure)
+{
+    return secure && p->banks[SECURE].fpccr & FPCCR_TS;
+}
+
+/* Goes before the instructions of a block that need the FPU. */
+insn_handler fp_context_guard;
+/* VLSTM, VLLDM, VSCCLRM and the moves of FPCXT_S and FPCXT_NS. */
+extern const struct encoding fp_context_encodings[];
