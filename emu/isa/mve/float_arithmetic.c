@@ -5,12 +5,6 @@
 #include "emu/isa/fp/soft.h"
 #include "emu/isa/mve/float_lanes.h"
 
-struct estimate {
-    vector value;
-    vector doubtful; /* lanes whose value, or whose exceptions other than inexact, may be wrong */
-    vector inexact;
-};
-
 /* The lanes that neither overflowed nor came near to underflow. */
 ALWAYS_INLINE vector single_fits(vector a)
 {
@@ -24,10 +18,10 @@ ALWAYS_INLINE vector low_words(vector first, vector second)
 
 ALWAYS_INLINE f64x2 two_doubles(vector singles, unsigned first)
 {
-    f32x4 lanes = (f32x4)singles;
-    return __builtin_convertvector(first ? __builtin_shufflevector(lanes, lanes, 2, 3)
-                                         : __builtin_shufflevector(lanes, lanes, 0, 1),
-                                   f64x2);
+    /* Compilers convert half a vector one lane at a time. */
+    typedef double f64x4 __attribute__((vector_size(2 * VECTOR_BYTES)));
+    f64x4 all = __builtin_convertvector((f32x4)singles, f64x4);
+    return (f64x2){all[first], all[first + 1]};
 }
 
 /* Products are exact in the wider format. Rounding the sum a second time goes wrong only from a tie that the
@@ -46,44 +40,19 @@ ALWAYS_INLINE struct estimate fuse_singles(vector addend, vector a, vector b)
                              rounded | (vector)(dropped != 0)};
 }
 
-enum { HALF_TO_SINGLE_SHIFT = 13, HALF_TO_SINGLE_BIAS = (127 - 15) << 23 };
-
-ALWAYS_INLINE f32x4 four_singles(vector halves, bool top)
-{
-    u32x4 bits = top ? (u32x4)halves & 0xFFFF0000 : (u32x4)halves << 16, magnitude = bits << 1 >> 4;
-    return (f32x4)((bits & 1U << 31) | ((magnitude + HALF_TO_SINGLE_BIAS) & (u32x4)(magnitude != 0)));
-}
-
-/* The bottom or top halves, with each answer in the low half of a word. */
 ALWAYS_INLINE struct estimate fuse_four_halves(vector addend, vector a, vector b, bool top)
 {
-    f32x4 z = four_singles(addend, top), product = four_singles(a, top) * four_singles(b, top),
+    f32x4 z = halves_to_singles(addend, top), product = halves_to_singles(a, top) * halves_to_singles(b, top),
           sum = product + z;
-    vector rounded = (vector)(sum - product != z) | (vector)(sum - z != product), zero = (vector)(sum == 0);
-    u32x4 magnitude = (u32x4)float_magnitudes((vector)sum, F32) - HALF_TO_SINGLE_BIAS,
-          dropped = magnitude << (32 - HALF_TO_SINGLE_SHIFT);
-    u32x4 half = (magnitude + 0xFFF + (magnitude >> HALF_TO_SINGLE_SHIFT & 1)) >> HALF_TO_SINGLE_SHIFT;
-    vector fits =
-        float_within((vector)sum, HALF_TO_SINGLE_BIAS + (fp_smallest_normal(F16) << HALF_TO_SINGLE_SHIFT) + 1,
-                     HALF_TO_SINGLE_BIAS + ((fp_infinity(F16) - 1) << HALF_TO_SINGLE_SHIFT), F32);
-    return (struct estimate){((vector)half & ~zero) | (vector)((u32x4)sum >> 31 << 15),
-                             ~(fits | zero) | (rounded & (vector)(dropped == 1U << 31)),
-                             rounded | (vector)(dropped != 0)};
-}
-
-ALWAYS_INLINE vector half_is_ordinary(vector a)
-{
-    return float_within(a, fp_smallest_normal(F16), fp_infinity(F16) - 1, F16) | float_is_zero(a, F16);
+    return singles_to_halves(sum, (vector)(sum - product != z) | (vector)(sum - z != product));
 }
 
 ALWAYS_INLINE struct estimate fuse_halves(vector addend, vector a, vector b)
 {
-    struct estimate bottom = fuse_four_halves(addend, a, b, false),
-                    top = fuse_four_halves(addend, a, b, true);
-    vector ordinary = half_is_ordinary(addend) & half_is_ordinary(a) & half_is_ordinary(b);
-    return (struct estimate){vec_narrow(bottom.value, top.value, true, F16),
-                             vec_narrow(bottom.doubtful, top.doubtful, true, F16) | ~ordinary,
-                             vec_narrow(bottom.inexact, top.inexact, true, F16)};
+    struct estimate result =
+        join_halves(fuse_four_halves(addend, a, b, false), fuse_four_halves(addend, a, b, true));
+    result.doubtful |= ~(half_is_ordinary(addend) & half_is_ordinary(a) & half_is_ordinary(b));
+    return result;
 }
 
 SLOW_PATH vector redo_doubtful(struct cpu *cpu, vector addend, vector a, vector b, vector value,
@@ -107,9 +76,7 @@ SLOW_PATH vector redo_doubtful(struct cpu *cpu, vector addend, vector a, vector 
 ALWAYS_INLINE vector fuse(struct cpu *cpu, vector addend, vector a, vector b, enum lane format)
 {
     struct estimate estimate = format == F16 ? fuse_halves(addend, a, b) : fuse_singles(addend, a, b);
-    if (UNLIKELY(!(cpu->fpscr & FPSCR_INEXACT)) &&
-        vec_any(estimate.inexact & ~estimate.doubtful & mask_to_lanes(mve_mask(cpu), format)))
-        cpu->fpscr |= FPSCR_INEXACT;
+    keep_inexact(cpu, estimate, format);
     if (UNLIKELY(vec_any(estimate.doubtful)))
         return redo_doubtful(cpu, addend, a, b, estimate.value, estimate.doubtful, format);
     return estimate.value;

@@ -6,9 +6,15 @@ ALWAYS_INLINE bool load_element(struct cpu *cpu, const struct insn *op, uint32_t
                                 uint32_t *value)
 {
     const uint8_t *host = cpu_span(cpu, address, lane_bytes(element), lane_bytes(element), false);
-    if (host)
-        memcpy(value, host, lane_bytes(element));
-    return host || cpu_load(cpu, op, address, lane_bytes(element), true, value);
+    if (host) {
+        *value = ((u32x4)vec_load(host, lane_bytes(element)))[0];
+        return true;
+    }
+    /* A separate variable, so that the caller's can stay in a register. */
+    uint32_t loaded = 0;
+    bool done = cpu_load(cpu, op, address, lane_bytes(element), true, &loaded);
+    *value = loaded;
+    return done;
 }
 
 ALWAYS_INLINE bool store_element(struct cpu *cpu, const struct insn *op, uint32_t address, enum lane element,
@@ -69,15 +75,10 @@ ALWAYS_INLINE bool transfer_lanes(struct cpu *cpu, const struct insn *op, const 
 
 /* Loads or stores Qd lane by lane. `element` and `lane` are log2 of the sizes in memory and in the register.
  */
-static bool transfer(struct cpu *cpu, const struct insn *op, vector offsets, uint32_t base, uint32_t scale,
-                     bool load, unsigned element, unsigned lane)
+SLOW_PATH bool transfer(struct cpu *cpu, const struct insn *op, vector offsets, uint32_t base, uint32_t scale,
+                        bool load, unsigned element, unsigned lane)
 {
     struct addresses where = {base, scale, {offsets}};
-    if (lane == S64) { /* two words, each under its own beat's predicate */
-        u32x4 starts = (u32x4)offsets << scale;
-        where = (struct addresses){
-            base, 0, {(vector)(u32x4){starts[0], starts[0] + 4, starts[2], starts[2] + 4}}};
-    }
     return load ? transfer_lanes(cpu, op, &where, true, element, lane)
                 : transfer_lanes(cpu, op, &where, false, element, lane);
 }
@@ -90,6 +91,18 @@ SLOW_PATH const struct insn *contiguous_slowly(struct cpu *cpu, const struct ins
                   lane_log2(element), lane_log2(type)))
         return op;
     return write_back(cpu, op);
+}
+
+/* Like cpu_span, but may run on into a second page that lies next to the first on the host too. */
+ALWAYS_INLINE uint8_t *vector_span(const struct cpu *cpu, uint32_t address, uint32_t size, uint32_t align,
+                                   bool write)
+{
+    uint8_t *host = cpu_span(cpu, address, size, align, write);
+    if (LIKELY(host))
+        return host;
+    host = cpu_span(cpu, address, align, align, write);
+    return host && host + size - align == cpu_span(cpu, address + size - align, align, align, write) ? host
+                                                                                                     : NULL;
 }
 
 /* Widens the lanes of the low half. */
@@ -121,8 +134,8 @@ ALWAYS_INLINE vector load_lanes(const uint8_t *host, unsigned narrower, enum lan
 ALWAYS_INLINE const struct insn *load_contiguous(struct cpu *cpu, const struct insn *op, unsigned narrower,
                                                  enum lane type)
 {
-    const uint8_t *host =
-        cpu_span(cpu, cpu->r[op->n] + op->imm, VECTOR_BYTES >> narrower, lane_bytes(type - narrower), false);
+    const uint8_t *host = vector_span(cpu, cpu->r[op->n] + op->imm, VECTOR_BYTES >> narrower,
+                                      lane_bytes(type - narrower), false);
     if (!host)
         return contiguous_slowly(cpu, op, true, type - narrower);
     q_write(cpu, op->d, load_lanes(host, narrower, type) & mve_take_lanes(cpu, type));
@@ -132,8 +145,8 @@ ALWAYS_INLINE const struct insn *load_contiguous(struct cpu *cpu, const struct i
 ALWAYS_INLINE const struct insn *store_contiguous(struct cpu *cpu, const struct insn *op, unsigned narrower,
                                                   enum lane type)
 {
-    uint8_t *host =
-        cpu_span(cpu, cpu->r[op->n] + op->imm, VECTOR_BYTES >> narrower, lane_bytes(type - narrower), true);
+    uint8_t *host = vector_span(cpu, cpu->r[op->n] + op->imm, VECTOR_BYTES >> narrower,
+                                lane_bytes(type - narrower), true);
     if (!host)
         return contiguous_slowly(cpu, op, false, type - narrower);
     vector value = QD;
@@ -158,10 +171,45 @@ TYPED_HANDLER(vstrh_narrowing, S32, store_contiguous(cpu, op, 1, type))
 HANDLER_SET(vldrh_widening, [S32] = vldrh_widening_S32, [U32] = vldrh_widening_U32);
 HANDLER_SET(vstrh_narrowing, [S32] = vstrh_narrowing_S32);
 
+/* Words that all take part and all lie in cached pages: what FFTs and matrices use. */
+ALWAYS_INLINE bool transfer_words_quickly(struct cpu *cpu, const struct insn *op, u32x4 addresses, bool load)
+{
+    uint8_t *host[4];
+    u32x4 data = (u32x4)QD;
+    if (mve_is_predicated(cpu))
+        return false;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++)
+        if (!(host[i] = cpu_span(cpu, addresses[i], 4, 4, !load)))
+            return false;
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < 4; i++) {
+        uint32_t word = data[i];
+        memcpy(load ? (uint8_t *)&word : host[i], load ? host[i] : (uint8_t *)&word, 4);
+        data[i] = word;
+    }
+    if (load)
+        q_write(cpu, op->d, (vector)data);
+    return true;
+}
+
+ALWAYS_INLINE bool transfer_scattered(struct cpu *cpu, const struct insn *op, uint32_t base, uint32_t scale,
+                                      bool load, unsigned element, unsigned lane)
+{
+    if (element < S32)
+        return transfer(cpu, op, QM, base, scale, load, element, lane);
+    u32x4 addresses = base + ((u32x4)QM << scale);
+    if (element == S64) /* two words, each under its own beat's predicate */
+        addresses = __builtin_shufflevector(addresses, addresses, 0, 0, 2, 2) + (u32x4){0, 4, 0, 4};
+    return transfer_words_quickly(cpu, op, addresses, load) ||
+           transfer(cpu, op, (vector)addresses, 0, 0, load, S32, S32);
+}
+
 ALWAYS_INLINE const struct insn *at_offsets(struct cpu *cpu, const struct insn *op, bool load)
 {
-    return transfer(cpu, op, QM, cpu->r[op->n], op->x, load, op->y, lane_log2(op->z)) ? insn_next(cpu, op)
-                                                                                      : op;
+    return transfer_scattered(cpu, op, cpu->r[op->n], op->x, load, op->y, lane_log2(op->z))
+               ? insn_next(cpu, op)
+               : op;
 }
 
 INSN_HANDLER(gather_offsets)
@@ -178,7 +226,7 @@ INSN_HANDLER(scatter_offsets)
 ALWAYS_INLINE const struct insn *at_bases(struct cpu *cpu, const struct insn *op, bool load)
 {
     vector bases = QM;
-    if (!transfer(cpu, op, bases, op->imm, 0, load, S32 + op->y, S32 + op->y))
+    if (!transfer_scattered(cpu, op, op->imm, 0, load, op->y ? S64 : S32, S32))
         return op;
     if (op->x)
         q_write(cpu, op->m, vec_add(bases, op->y ? vec_splat(op->imm, U64) : vec_splat(op->imm, U32), U32));
@@ -233,7 +281,7 @@ SLOW_PATH bool interleave_slowly(struct cpu *cpu, const struct insn *op, bool lo
 
 ALWAYS_INLINE const struct insn *interleave(struct cpu *cpu, const struct insn *op, bool load, enum lane type)
 {
-    uint8_t *host = cpu_span(cpu, cpu->r[op->n], op->imm2, lane_bytes(type), !load);
+    uint8_t *host = vector_span(cpu, cpu->r[op->n], op->imm2, lane_bytes(type), !load);
     if (!host)
         return interleave_slowly(cpu, op, load) ? write_back(cpu, op) : op;
     for (unsigned run = 0; run < 2; run++) {

@@ -107,13 +107,13 @@ TYPED_HANDLER(vrmlsldavh, S32, set_long_sum(cpu, op, long_dot(FIRST_FACTOR, SECO
 ALWAYS_INLINE const struct insn *set_extreme(struct cpu *cpu, const struct insn *op, vector a, enum lane type)
 {
     /* Inverting the bits reverses the order. */
-    uint32_t flip = -(uint32_t)op->y;
-    union lanes lanes = {vec_select(mve_take_lanes(cpu, type), a, vec_splat(cpu->r[op->d], type)) ^
-                         vec_splat(flip, U32)};
-    int64_t best = lane_value(cpu->r[op->d] ^ flip, type);
-    for (unsigned i = 0; i < lane_count(type); i++)
-        best = lanes_get(&lanes, i, type) > best ? lanes_get(&lanes, i, type) : best;
-    cpu->r[op->d] = (uint32_t)lane_value((uint32_t)best ^ flip, type);
+    vector flip = vec_splat(-(uint32_t)op->y, U32), start = vec_splat(cpu->r[op->d], type) ^ flip;
+    vector best = vec_select(mve_take_lanes(cpu, type), vec_maximum(a ^ flip, start, type), start);
+    best = vec_maximum(best, (vector)__builtin_shufflevector((u64x2)best, (u64x2)best, 1, 0), type);
+#pragma GCC unroll 3
+    for (int piece = S32; piece >= (int)lane_log2(type); piece--)
+        best = vec_maximum(best, vec_top_to_bottom(best, piece), type);
+    cpu->r[op->d] = (uint32_t)lane_value(((u32x4)(best ^ flip))[0], type);
     return insn_next(cpu, op);
 }
 
