@@ -171,9 +171,11 @@ class Damage(unittest.TestCase):
         self.assertGreater(answered, 20)
 
     def test_a_last_string_without_its_end(self):
+        whole = sample(compiler="clang-m85", lld=True)
         for section in (".debug_str", ".debug_line_str"):
             dump = new_folder() / "section"
-            objcopy(sample(), "copy.elf", f"--dump-section={section}={dump}")
+            tool("llvm-objcopy-19", f"--dump-section={section}={dump}", whole, dump.with_name("copy.elf"))
             dump.write_bytes(dump.read_bytes()[:-1])
-            image = objcopy(sample(), "open.elf", f"--update-section={section}={dump}")
+            image = dump.with_name("open.elf")
+            tool("llvm-objcopy-19", f"--update-section={section}={dump}", whole, image)
             self.assertEqual(inspect(image, "functions")["functions"][0][:2], ["fast", 0])
