@@ -36,9 +36,11 @@ endfunction()
 
 add_module("${CMAKE_CURRENT_LIST_DIR}/main.js")
 get_property(script GLOBAL PROPERTY script)
-file(READ "${CMAKE_CURRENT_LIST_DIR}/style.css" style)
 file(READ "${CMAKE_CURRENT_LIST_DIR}/page.html" page)
-string(REPLACE "<link rel=\"stylesheet\" href=\"style.css\">" "<style>\n${style}</style>" page "${page}")
+while(page MATCHES "<link rel=\"stylesheet\" href=\"([^\"]+)\">")
+  file(READ "${CMAKE_CURRENT_LIST_DIR}/${CMAKE_MATCH_1}" style)
+  string(REPLACE "${CMAKE_MATCH_0}" "<style>\n${style}</style>" page "${page}")
+endwhile()
 string(REPLACE " src=\"main.js\">" ">${script}" page "${page}")
 
 string(FIND "${page}" "@DATA@" at)

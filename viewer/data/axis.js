@@ -59,10 +59,11 @@ export class Axis {
         this.to = metric === Metric.TIME ? schedule.to : total;
 
         const starts = metric === Metric.TIME ? schedule.start : this.before;
-        const merged = this.addsCores = metric !== Metric.TIME && schedule.cores.length > 1;
+        const merged = (this.addsCores = metric !== Metric.TIME && schedule.cores.length > 1);
         this.start = merged ? schedule.start.map((ticks) => this.positionOf(ticks)) : starts;
-        this.end = this.start.map((start, sample) => (
-            merged ? this.positionOf(schedule.start[sample] + this.ticks[sample]) : start + this.weight[sample]));
+        this.end = this.start.map((start, sample) =>
+            merged ? this.positionOf(schedule.start[sample] + this.ticks[sample]) : start + this.weight[sample],
+        );
     }
 
     /** @param {number} ticks */

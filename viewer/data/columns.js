@@ -50,5 +50,7 @@ function decodeTable(encoded) {
  */
 export function decodePage(json) {
     const entries = Object.entries(JSON.parse(json));
-    return Object.fromEntries(entries.map(([name, part]) => [name, typeof part === 'object' ? decodeTable(part) : part]));
+    return Object.fromEntries(
+        entries.map(([name, part]) => [name, typeof part === 'object' ? decodeTable(part) : part]),
+    );
 }

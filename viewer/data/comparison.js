@@ -25,7 +25,9 @@ import { Tree } from './tree.js';
  */
 export function comparedTree({ functions, nodes }) {
     const names = [...functions.name];
-    const frames = indices(nodes.length).map((node) => (nodes.fn[node] < 0 ? names.push(nodes.name[node]) - 1 : nodes.fn[node]));
+    const frames = indices(nodes.length).map((node) =>
+        nodes.fn[node] < 0 ? names.push(nodes.name[node]) - 1 : nodes.fn[node],
+    );
     return { names, tree: new Tree(nodes.parent, frames) };
 }
 

@@ -50,8 +50,8 @@ function weighInterval({ samples, nodes }, { start, cores }, { metric, interval:
             const length = ticks[sample];
             const whole = exit - entry === length;
             /** @param {number} amount */
-            const part = (amount) => (
-                whole ? amount : Math.floor(amount * exit / length) - Math.floor(amount * entry / length));
+            const part = (amount) =>
+                whole ? amount : Math.floor((amount * exit) / length) - Math.floor((amount * entry) / length);
             const node = samples.node[sample];
             self[node] += part(samples.weight[metric][sample]);
             wait[node] += part(samples.wait[sample]);
@@ -107,8 +107,17 @@ export function computeFigures(profile, frames, schedule, stacks, scope) {
         .filter((frame) => isCode(frames.list[frame]) && (byFrame.total[frame] || byFrame.calls[frame]))
         .sort((a, b) => byFrame.self[b] - byFrame.self[a] || byFrame.total[b] - byFrame.total[a]);
     return {
-        metric, stacks, tree, byNode: { self, total, calls }, byFrame, wait: recorded.wait, sleep: recorded.sleep,
-        whole, interval, sampled: interval && !run.samplesExact[0], ranked,
+        metric,
+        stacks,
+        tree,
+        byNode: { self, total, calls },
+        byFrame,
+        wait: recorded.wait,
+        sleep: recorded.sleep,
+        whole,
+        interval,
+        sampled: interval && !run.samplesExact[0],
+        ranked,
     };
 }
 

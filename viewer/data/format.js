@@ -6,9 +6,20 @@ const GROUPED = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
 /** @typedef {[size: number, suffix: string][]} Units ascending */
 /** @type {Units} */
-const TIME_UNITS = [[1, ' ns'], [1e3, ' µs'], [1e6, ' ms'], [1e9, ' s']];
+const TIME_UNITS = [
+    [1, ' ns'],
+    [1e3, ' µs'],
+    [1e6, ' ms'],
+    [1e9, ' s'],
+];
 /** @type {Units} */
-const COUNT_UNITS = [[1, ''], [1e3, 'k'], [1e6, 'M'], [1e9, 'G'], [1e12, 'T']];
+const COUNT_UNITS = [
+    [1, ''],
+    [1e3, 'k'],
+    [1e6, 'M'],
+    [1e9, 'G'],
+    [1e12, 'T'],
+];
 
 /**
  * @param {Units} units
@@ -63,7 +74,7 @@ export function formatAmount(metric, amount) {
  * @param {number} whole
  */
 export function formatShare(part, whole) {
-    const percent = whole ? 100 * part / whole : 0;
+    const percent = whole ? (100 * part) / whole : 0;
     if (percent > 0 && percent < 0.05) return '<0.1%';
     if (percent >= 99.95 && percent < 100 - 1e-9) return '>99.9%';
     return `${percent.toFixed(1)}%`;
@@ -76,7 +87,16 @@ export function formatBytes(bytes) {
 
 /** @param {number} hz */
 export function formatHertz(hz) {
-    return inUnits([[1, ' Hz'], [1e3, ' kHz'], [1e6, ' MHz'], [1e9, ' GHz']], hz, 5);
+    return inUnits(
+        [
+            [1, ' Hz'],
+            [1e3, ' kHz'],
+            [1e6, ' MHz'],
+            [1e9, ' GHz'],
+        ],
+        hz,
+        5,
+    );
 }
 
 /**
@@ -84,7 +104,16 @@ export function formatHertz(hz) {
  * @param {string} unit
  */
 export function formatNano(billionths, unit) {
-    return inUnits([[1, ` n${unit}`], [1e3, ` µ${unit}`], [1e6, ` m${unit}`], [1e9, ` ${unit}`]], billionths, 4);
+    return inUnits(
+        [
+            [1, ` n${unit}`],
+            [1e3, ` µ${unit}`],
+            [1e6, ` m${unit}`],
+            [1e9, ` ${unit}`],
+        ],
+        billionths,
+        4,
+    );
 }
 
 /** @param {number} address */

@@ -28,13 +28,17 @@ export function buildGroups({ nodes, functions, tracks, files }, grouping) {
         if (grouping === 'file') return functions.file[fn] < 0 ? '' : baseName(files.path[functions.file[fn]]);
         return grouping === 'function' ? name : '';
     });
-    const nodeKeys = indices(nodes.length).map((node) => (
-        grouping === 'thread' ? tracks.name[nodes.track[node]] : functionKeys[nodes.fn[node]] ?? ''));
+    const nodeKeys = indices(nodes.length).map((node) =>
+        grouping === 'thread' ? tracks.name[nodes.track[node]] : (functionKeys[nodes.fn[node]] ?? ''),
+    );
 
     /** @type {Map<string, number>} */
     const costs = new Map();
     nodeKeys.forEach((key, node) => costs.set(key, (costs.get(key) ?? 0) + nodes.self[Metric.INSTRUCTIONS][node]));
-    const names = [...costs].filter(([key]) => key).sort((a, b) => b[1] - a[1]).map(([key]) => key);
+    const names = [...costs]
+        .filter(([key]) => key)
+        .sort((a, b) => b[1] - a[1])
+        .map(([key]) => key);
     const unnamed = names.length > OTHER_GROUP || Boolean(costs.get(''));
     names.length = Math.min(names.length, OTHER_GROUP);
     const numbers = new Map(names.map((name, group) => [name, group]));

@@ -107,14 +107,17 @@ export class Listings {
                 listing.push(this.#row('line', file, line));
                 last = line;
             };
-            lines.sort((a, b) => a.line - b.line).forEach((row, i) => {
-                const bridged = i > 0 && row.line - last <= LISTING_BRIDGE;
-                for (let line = bridged ? last + 1 : row.line - LISTING_CONTEXT; line < row.line; line++) addPlain(line);
-                listing.push(row);
-                last = row.line;
-                const end = Math.min(row.line + LISTING_CONTEXT, (lines[i + 1]?.line ?? Infinity) - 1);
-                for (let line = row.line + 1; line <= end; line++) addPlain(line);
-            });
+            lines
+                .sort((a, b) => a.line - b.line)
+                .forEach((row, i) => {
+                    const bridged = i > 0 && row.line - last <= LISTING_BRIDGE;
+                    for (let line = bridged ? last + 1 : row.line - LISTING_CONTEXT; line < row.line; line++)
+                        addPlain(line);
+                    listing.push(row);
+                    last = row.line;
+                    const end = Math.min(row.line + LISTING_CONTEXT, (lines[i + 1]?.line ?? Infinity) - 1);
+                    for (let line = row.line + 1; line <= end; line++) addPlain(line);
+                });
         }
         return listing;
     }

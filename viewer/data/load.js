@@ -29,7 +29,7 @@ export class Load {
         const sums = new Float64Array(LOAD_PARTS);
         for (let offset = 0; first + offset < end; offset++) {
             if (offset % SAMPLES_PER_CHECKPOINT === 0) {
-                this.checkpoints.set(sums, offset / SAMPLES_PER_CHECKPOINT * LOAD_PARTS);
+                this.checkpoints.set(sums, (offset / SAMPLES_PER_CHECKPOINT) * LOAD_PARTS);
             }
             this.#add(sums, 0, first + offset, 1);
         }
@@ -64,7 +64,8 @@ export class Load {
             if (sample < this.first || position <= axis.from) continue;
             const at = edge * LOAD_PARTS;
             const checkpoint = Math.floor((sample - this.first) / SAMPLES_PER_CHECKPOINT);
-            for (let part = 0; part < LOAD_PARTS; part++) sums[at + part] = this.checkpoints[checkpoint * LOAD_PARTS + part];
+            for (let part = 0; part < LOAD_PARTS; part++)
+                sums[at + part] = this.checkpoints[checkpoint * LOAD_PARTS + part];
             for (let whole = this.first + checkpoint * SAMPLES_PER_CHECKPOINT; whole < sample; whole++) {
                 this.#add(sums, at, whole, 1);
             }

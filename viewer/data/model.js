@@ -43,12 +43,28 @@ export class Model {
         this.plainStacks = buildStacks(profile, this.frames, false);
         /** @type {State} */
         this.defaults = {
-            view: 'timeline', metric: METRICS[0], track: '', core: '', inlined: false, colour: naturalGrouping(profile),
-            range: [], zoom: [], flame: [], fn: '', line: '', search: '', sort: 'self', up: false, asm: true,
-            panel: true, theme: 'auto',
+            view: 'timeline',
+            metric: METRICS[0],
+            track: '',
+            core: '',
+            inlined: false,
+            colour: naturalGrouping(profile),
+            range: [],
+            zoom: [],
+            flame: [],
+            fn: '',
+            line: '',
+            search: '',
+            sort: 'self',
+            up: false,
+            asm: true,
+            panel: true,
+            theme: 'auto',
         };
         this.choices = {
-            metric: METRICS, colour: GROUPINGS, track: profile.tracks.name,
+            metric: METRICS,
+            colour: GROUPINGS,
+            track: profile.tracks.name,
             core: Array.from(profile.tracks.core, String),
         };
     }
@@ -66,11 +82,19 @@ export class Model {
 
     #figures = memo(
         /** @type {(metric: number, inlined: boolean, hasTrack: boolean[], interval: number[]) => Figures} */
-        (metric, inlined, hasTrack, interval) => computeFigures(this.profile, this.frames, this.schedule,
-            inlined ? this.#inlinedStacks() : this.plainStacks, { metric, hasTrack, interval }));
+        (metric, inlined, hasTrack, interval) =>
+            computeFigures(
+                this.profile,
+                this.frames,
+                this.schedule,
+                inlined ? this.#inlinedStacks() : this.plainStacks,
+                { metric, hasTrack, interval },
+            ),
+    );
 
-    #matches = memo((/** @type {string} */ query, /** @type {Figures} */ { ranked, tree, byNode }) => (
-        findMatches(query, ranked, (frame) => this.frames.list[frame].name, tree, byNode.total)));
+    #matches = memo((/** @type {string} */ query, /** @type {Figures} */ { ranked, tree, byNode }) =>
+        findMatches(query, ranked, (frame) => this.frames.list[frame].name, tree, byNode.total),
+    );
 
     /** @param {State} state */
     metric(state) {

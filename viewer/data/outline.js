@@ -25,19 +25,31 @@ import { groupBy, indices } from './lists.js';
  * @returns {Branch[]}
  */
 function calleeBranches(figures, node, parent) {
-    const { tree, byNode: { self, total, calls } } = figures;
+    const {
+        tree,
+        byNode: { self, total, calls },
+    } = figures;
     /** @param {number} child */
     const ran = (child) => total[child] > 0 || calls[child] > 0;
-    return tree.children(node).filter(ran).map((child) => {
-        /** @type {Branch} */
-        const branch = {
-            frame: tree.frame[child], level: tree.depth[child], parent, open: false,
-            self: self[child], total: total[child], calls: calls[child],
-            leaf: !tree.children(child).some(ran),
-            grow: () => calleeBranches(figures, child, branch),
-        };
-        return branch;
-    }).sort((a, b) => b.total - a.total);
+    return tree
+        .children(node)
+        .filter(ran)
+        .map((child) => {
+            /** @type {Branch} */
+            const branch = {
+                frame: tree.frame[child],
+                level: tree.depth[child],
+                parent,
+                open: false,
+                self: self[child],
+                total: total[child],
+                calls: calls[child],
+                leaf: !tree.children(child).some(ran),
+                grow: () => calleeBranches(figures, child, branch),
+            };
+            return branch;
+        })
+        .sort((a, b) => b.total - a.total);
 }
 
 /**
@@ -48,24 +60,40 @@ function calleeBranches(figures, node, parent) {
  * @returns {Branch[]}
  */
 function callerBranches(figures, climbs, parent) {
-    const { tree, byNode: { self, total, calls } } = figures;
-    return [...groupBy(climbs, ({ at }) => tree.frame[at])].map(([frame, group]) => {
-        /** @type {Branch} */
-        const branch = {
-            frame, level: parent ? parent.level + 1 : 0, parent, open: false, self: 0, total: 0, calls: 0,
-            leaf: tree.parent[group[0].at] < 0,
-            grow: () => callerBranches(figures, group.map(({ start, at }) => ({ start, at: tree.parent[at] })), branch),
-        };
-        let coveredUntil = 0;
-        for (const { start } of group) {
-            branch.self += self[start];
-            branch.calls += calls[start];
-            if (tree.place[start] < coveredUntil) continue;
-            branch.total += total[start];
-            coveredUntil = tree.place[start] + tree.size[start];
-        }
-        return branch;
-    }).sort((a, b) => b.self - a.self || b.total - a.total);
+    const {
+        tree,
+        byNode: { self, total, calls },
+    } = figures;
+    return [...groupBy(climbs, ({ at }) => tree.frame[at])]
+        .map(([frame, group]) => {
+            /** @type {Branch} */
+            const branch = {
+                frame,
+                level: parent ? parent.level + 1 : 0,
+                parent,
+                open: false,
+                self: 0,
+                total: 0,
+                calls: 0,
+                leaf: tree.parent[group[0].at] < 0,
+                grow: () =>
+                    callerBranches(
+                        figures,
+                        group.map(({ start, at }) => ({ start, at: tree.parent[at] })),
+                        branch,
+                    ),
+            };
+            let coveredUntil = 0;
+            for (const { start } of group) {
+                branch.self += self[start];
+                branch.calls += calls[start];
+                if (tree.place[start] < coveredUntil) continue;
+                branch.total += total[start];
+                coveredUntil = tree.place[start] + tree.size[start];
+            }
+            return branch;
+        })
+        .sort((a, b) => b.self - a.self || b.total - a.total);
 }
 
 /** How far the costliest path is opened at a time. */
@@ -81,9 +109,13 @@ export class Outline {
         const { tree, byNode } = figures;
         this.bottomUp = bottomUp;
         this.roots = bottomUp
-            ? callerBranches(figures, indices(tree.length).map((place) => tree.order[place])
-                .filter((node) => tree.parent[node] >= 0 && (byNode.total[node] || byNode.calls[node]))
-                .map((node) => ({ start: node, at: node })))
+            ? callerBranches(
+                  figures,
+                  indices(tree.length)
+                      .map((place) => tree.order[place])
+                      .filter((node) => tree.parent[node] >= 0 && (byNode.total[node] || byNode.calls[node]))
+                      .map((node) => ({ start: node, at: node })),
+              )
             : calleeBranches(figures, -1);
         /** @type {Branch[]} */
         this.rows = [];
@@ -108,7 +140,7 @@ export class Outline {
     #open(branch) {
         if (branch.leaf) return [];
         branch.open = true;
-        return branch.children ??= branch.grow();
+        return (branch.children ??= branch.grow());
     }
 
     #list() {
@@ -116,7 +148,7 @@ export class Outline {
         const pending = [...this.roots].reverse();
         for (let branch = pending.pop(); branch; branch = pending.pop()) {
             this.rows.push(branch);
-            const children = branch.open ? branch.children ?? [] : [];
+            const children = branch.open ? (branch.children ?? []) : [];
             for (let i = children.length - 1; i >= 0; i--) pending.push(children[i]);
         }
     }

@@ -78,8 +78,13 @@ export const TICKS_PER_NS = 14400;
  */
 export function listFrames({ functions, tracks, inlines, instructions }) {
     /** @type {Frame[]} */
-    const list = functions.name.map((name, fn) => (
-        { name, kind: FrameKind.FUNCTION, fn, file: functions.file[fn], line: functions.line[fn] }));
+    const list = functions.name.map((name, fn) => ({
+        name,
+        kind: FrameKind.FUNCTION,
+        fn,
+        file: functions.file[fn],
+        line: functions.line[fn],
+    }));
     const named = new Map(functions.name.map((name, fn) => [name, fn]));
     /** @type {(name: string, kind: number) => number} */
     const add = (name, kind) => list.push({ name, kind, fn: -1, file: -1, line: 0 }) - 1;
@@ -92,8 +97,15 @@ export function listFrames({ functions, tracks, inlines, instructions }) {
         if (!instructions.cost[Metric.INSTRUCTIONS][row]) continue;
         for (let at = instructions.inlined[row]; at >= 0 && ofInline[at] < 0; at = inlines.parent[at]) {
             const name = `${inlines.name[at]} (inlined)`;
-            ofInline[at] = named.get(name) ?? list.push(
-                { name, kind: FrameKind.INLINED, fn: instructions.fn[row], file: inlines.file[at], line: inlines.line[at] }) - 1;
+            ofInline[at] =
+                named.get(name) ??
+                list.push({
+                    name,
+                    kind: FrameKind.INLINED,
+                    fn: instructions.fn[row],
+                    file: inlines.file[at],
+                    line: inlines.line[at],
+                }) - 1;
             named.set(name, ofInline[at]);
         }
     }

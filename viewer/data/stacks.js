@@ -89,11 +89,13 @@ export function buildStacks(profile, frames, inlined) {
     }
 
     let capped = false;
-    const ran = inlined ? indices(instructions.length).filter((row) => instructions.cost[Metric.INSTRUCTIONS][row]) : [];
+    const ran = inlined
+        ? indices(instructions.length).filter((row) => instructions.cost[Metric.INSTRUCTIONS][row])
+        : [];
     const nodesOf = groupBy(inlined ? indices(nodes.length) : [], (node) => nodes.fn[node]);
     for (const [fn, rows] of groupBy(ran, (row) => instructions.fn[row])) {
         const [own, ...parts] = inlinedParts(profile, frames, rows);
-        const holders = fn < 0 ? [] : nodesOf.get(fn) ?? [];
+        const holders = fn < 0 ? [] : (nodesOf.get(fn) ?? []);
         if (parent.length - nodes.length + parts.length * holders.length > MAX_INLINED_NODES) {
             capped = true;
             continue;

@@ -27,14 +27,16 @@ const scratchCanvas = document.createElement('canvas');
  * @param {number} top
  * @param {number} rowHeight
  */
-export function drawFills(context, { width, rows, node, opens, running }, fill, top, rowHeight) {
+function drawFills(context, { width, rows, node, opens, running }, fill, top, rowHeight) {
+    const parted = rowHeight === ROW_HEIGHT;
     const image = new ImageData(width, rows);
     const pixels = new Uint32Array(image.data.buffer);
     for (let column = 0; column < width; column++) {
         const share = Math.min(1, running[column]);
         const opacity = share > 1e-9 ? Math.round(SLIVER_OPACITY + (255 - SLIVER_OPACITY) * share) : PAUSED_OPACITY;
         for (let cell = column; cell < node.length && node[cell] >= 0; cell += width) {
-            const endsWideBox = column > 1 && column + 1 < width && opens[cell + 1] && !opens[cell] && !opens[cell - 1];
+            const endsWideBox =
+                parted && column > 1 && column + 1 < width && opens[cell + 1] && !opens[cell] && !opens[cell - 1];
             if (!endsWideBox) pixels[cell] = fill[node[cell]] | (opacity << 24);
         }
     }
@@ -67,7 +69,7 @@ export class FramesBand {
         const firstRow = clamp(Math.floor((top - BAND_PADDING) / ROW_HEIGHT), 0, this.rows);
         const rows = Math.min(this.rows, Math.ceil(bottom / ROW_HEIGHT)) - firstRow;
         if (rows <= 0) return;
-        const grid = this.#grid = new Grid(this.lane, viewport, firstRow, rows);
+        const grid = (this.#grid = new Grid(this.lane, viewport, firstRow, rows));
         const paint = this.paint();
         drawFills(context, grid, paint.fill, BAND_PADDING + firstRow * ROW_HEIGHT, ROW_HEIGHT);
 
@@ -83,8 +85,14 @@ export class FramesBand {
                 }
                 const paused = grid.running[Math.min(left + 12, right - 1)] < 1e-9;
                 const ink = paint.ink(node);
-                drawLabel(context, paint.label(node), left, right, y + (ROW_HEIGHT - 2) / 2,
-                    paused && ink === theme.selectedLabel ? theme.ink : ink);
+                drawLabel(
+                    context,
+                    paint.label(node),
+                    left,
+                    right,
+                    y + (ROW_HEIGHT - 2) / 2,
+                    paused && ink === theme.selectedLabel ? theme.ink : ink,
+                );
             }
             context.clearRect(0, y + ROW_HEIGHT - 1, grid.width, 1);
         }
@@ -98,10 +106,16 @@ export class FramesBand {
     hit(x, y) {
         const row = Math.floor((y - BAND_PADDING) / ROW_HEIGHT);
         const box = this.#grid?.boxAt(row, x);
-        return box && {
-            from: box.from, to: box.to, top: BAND_PADDING + row * ROW_HEIGHT, height: ROW_HEIGHT - 1,
-            frame: this.lane.tree.frame[box.node], tip: this.describe(box),
-        };
+        return (
+            box && {
+                from: box.from,
+                to: box.to,
+                top: BAND_PADDING + row * ROW_HEIGHT,
+                height: ROW_HEIGHT - 1,
+                frame: this.lane.tree.frame[box.node],
+                tip: this.describe(box),
+            }
+        );
     }
 }
 

@@ -37,8 +37,8 @@ export class LoadBand {
      * @param {Viewport} viewport
      */
     #columns(viewport) {
-        const step = (viewport.to - viewport.from) / viewport.width * LOAD_COLUMN;
-        return { step, from: viewport.from - (viewport.from - this.axis.from) % step };
+        const step = ((viewport.to - viewport.from) / viewport.width) * LOAD_COLUMN;
+        return { step, from: viewport.from - ((viewport.from - this.axis.from) % step) };
     }
 
     /** @param {Surface} surface */
@@ -53,9 +53,14 @@ export class LoadBand {
             const whole = parts.reduce((sum, ticks) => sum + ticks, 0);
             for (let part = 0, sum = 0, floor = 0; part < LOAD_PARTS && whole; part++) {
                 sum += parts[part];
-                const ceiling = Math.round(sum / whole * LOAD_HEIGHT * 2) / 2;
+                const ceiling = Math.round((sum / whole) * LOAD_HEIGHT * 2) / 2;
                 if (ceiling > floor) {
-                    paths[part].rect(left + column * LOAD_COLUMN, BAND_PADDING + LOAD_HEIGHT - ceiling, LOAD_COLUMN, ceiling - floor);
+                    paths[part].rect(
+                        left + column * LOAD_COLUMN,
+                        BAND_PADDING + LOAD_HEIGHT - ceiling,
+                        LOAD_COLUMN,
+                        ceiling - floor,
+                    );
                 }
                 floor = ceiling;
             }
@@ -80,11 +85,19 @@ export class LoadBand {
         const parts = this.load.slices(this.axis, from, step, 1);
         const whole = parts.reduce((sum, ticks) => sum + ticks, 0);
         if (!whole) return undefined;
-        const rows = indices(LOAD_PARTS).filter((part) => parts[part] > whole * 1e-6).sort((a, b) => parts[b] - parts[a])
+        const rows = indices(LOAD_PARTS)
+            .filter((part) => parts[part] > whole * 1e-6)
+            .sort((a, b) => parts[b] - parts[a])
             .map((part) => [this.names[part] ?? 'other', formatShare(parts[part], whole)]);
         const title = `${formatShare(whole - parts[LOAD_WAITING] - parts[LOAD_SLEEP], whole)} work`;
         const subtitle = `Shares of ${formatTime(whole)} (est.) from ${formatTime(this.axis.ticksAt(from))}`;
-        return { from, to: from + step, top: BAND_PADDING, height: LOAD_HEIGHT, tip: { title, subtitle, rows, note: this.note } };
+        return {
+            from,
+            to: from + step,
+            top: BAND_PADDING,
+            height: LOAD_HEIGHT,
+            tip: { title, subtitle, rows, note: this.note },
+        };
     }
 }
 
@@ -120,11 +133,12 @@ export class SeriesBand {
             let peak = values[at] ?? -Infinity;
             while (positions[at + 1] <= right) peak = Math.max(peak, values[++at]);
             if (at < 0) continue;
-            const next = floor - 0.5 - Math.round((peak - this.low) / (this.high - this.low || 1) * (SERIES_HEIGHT - 1));
+            const next =
+                floor - 0.5 - Math.round(((peak - this.low) / (this.high - this.low || 1)) * (SERIES_HEIGHT - 1));
             if (next === y) continue;
             if (first < 0) first = x;
             else outline.lineTo(x, y);
-            outline.lineTo(x, y = next);
+            outline.lineTo(x, (y = next));
         }
         if (first < 0) return;
         outline.lineTo(viewport.width, y);
@@ -148,12 +162,22 @@ export class SeriesBand {
         const { name, positions, ticks, values, format } = this.series;
         let at = lastAtMost(positions, positionAt(viewport, x + 1));
         if (at < 0) return undefined;
-        for (let other = Math.max(0, lastAtMost(positions, positionAt(viewport, x))), last = at; other < last; other++) {
+        for (
+            let other = Math.max(0, lastAtMost(positions, positionAt(viewport, x))), last = at;
+            other < last;
+            other++
+        ) {
             if (values[other] > values[at]) at = other;
         }
-        const rows = [['Since (est.)', formatTime(ticks[at])], ['Highest', format(this.high)]];
+        const rows = [
+            ['Since (est.)', formatTime(ticks[at])],
+            ['Highest', format(this.high)],
+        ];
         return {
-            from: positions[at], to: positions[at + 1] ?? viewport.to, top: BAND_PADDING, height: SERIES_HEIGHT,
+            from: positions[at],
+            to: positions[at + 1] ?? viewport.to,
+            top: BAND_PADDING,
+            height: SERIES_HEIGHT,
             tip: { title: format(values[at]), subtitle: name, rows },
         };
     }
@@ -168,6 +192,8 @@ export function labelledMarks(viewport, metric) {
     const unit = metric === Metric.TIME ? TICKS_PER_NS : 1;
     const scaled = { from: viewport.from / unit, to: viewport.to / unit, width: viewport.width };
     const { step, values } = rulerMarks(scaled, 90);
-    return values.map((value) => (
-        { x: Math.round(pixelOf(scaled, value)), label: formatMark(metric, value, step, scaled.to) }));
+    return values.map((value) => ({
+        x: Math.round(pixelOf(scaled, value)),
+        label: formatMark(metric, value, step, scaled.to),
+    }));
 }

@@ -49,7 +49,7 @@ export function emphasise(tree, theme, { selected, matches }, colourOf) {
 function shadeOf(name) {
     let hash = 0x811c9dc5;
     for (let at = 0; at < name.length; at++) hash = Math.imul(hash ^ name.charCodeAt(at), 0x01000193);
-    return (hash >>> 8) % 5 / 4;
+    return ((hash >>> 8) % 5) / 4;
 }
 
 /**
@@ -73,8 +73,14 @@ export function paintByGroup({ tree, origin }, frames, groups, theme, emphasis) 
     /** @param {number} node */
     const frameOf = (node) => frames.list[tree.frame[node]];
     return {
-        ...emphasise(tree, theme, emphasis, (node) => (
-            fixed.get(frameOf(node).kind) ?? mixColours(hues[groups.ofNode[origin[node]]], paper, fade[tree.frame[node]]))),
+        ...emphasise(
+            tree,
+            theme,
+            emphasis,
+            (node) =>
+                fixed.get(frameOf(node).kind) ??
+                mixColours(hues[groups.ofNode[origin[node]]], paper, fade[tree.frame[node]]),
+        ),
         label: (node) => frameOf(node).name,
         striped: (node) => frameOf(node).kind >= FrameKind.WAITING,
     };

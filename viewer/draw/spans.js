@@ -35,7 +35,7 @@ export class SpansBand {
         /** @type {{marks: Mark[], starts: number[]}[]} */
         this.rows = [];
         marks.forEach((mark, i) => {
-            const row = this.rows[rowOf[i]] ??= { marks: [], starts: [] };
+            const row = (this.rows[rowOf[i]] ??= { marks: [], starts: [] });
             row.marks.push(mark);
             row.starts.push(mark.from);
         });
@@ -75,13 +75,24 @@ export class SpansBand {
         if (mark.idle) {
             const [waiting, asleep] = mark.idle.map((share) => share * width);
             /** @type {[string, number][]} */
-            const parts = [[theme.sleep, width], [theme.waiting, width - asleep], [theme.series, width - asleep - waiting]];
+            const parts = [
+                [theme.sleep, width],
+                [theme.waiting, width - asleep],
+                [theme.series, width - asleep - waiting],
+            ];
             for (const [colour, length] of parts) {
                 context.fillStyle = colour;
                 context.fillRect(left, y + ROW_HEIGHT - 1, length, 3);
             }
         }
-        drawLabel(context, mark.label, left, right, y + (ROW_HEIGHT - 2) / 2, selected ? theme.selectedLabel : theme.label);
+        drawLabel(
+            context,
+            mark.label,
+            left,
+            right,
+            y + (ROW_HEIGHT - 2) / 2,
+            selected ? theme.selectedLabel : theme.label,
+        );
     }
 
     /**
@@ -94,8 +105,14 @@ export class SpansBand {
     #drawFlag({ context, viewport, theme }, mark, x, next, y) {
         context.fillStyle = mark.alarming ? theme.danger : theme.accent;
         context.fillRect(x, y + 2, 2, ROW_HEIGHT - 5);
-        drawLabel(context, mark.label, x + 1, Math.min(next, viewport.width), y + (ROW_HEIGHT - 2) / 2,
-            mark.alarming ? theme.danger : theme.muted);
+        drawLabel(
+            context,
+            mark.label,
+            x + 1,
+            Math.min(next, viewport.width),
+            y + (ROW_HEIGHT - 2) / 2,
+            mark.alarming ? theme.danger : theme.muted,
+        );
     }
 
     /**
@@ -112,8 +129,17 @@ export class SpansBand {
         const under = marks[lastAtMost(starts, position)];
         const near = marks[lastAtMost(starts, positionAt(viewport, x + FLAG_REACH))];
         const mark = under?.to > position ? under : near;
-        if (!mark || x - pixelOf(viewport, mark.to) > (mark.to > mark.from ? FLAG_REACH : 6 * mark.label.length)) return undefined;
+        if (!mark || x - pixelOf(viewport, mark.to) > (mark.to > mark.from ? FLAG_REACH : 6 * mark.label.length))
+            return undefined;
         const { from, to, frame, interval } = mark;
-        return { from, to, frame, interval, top: BAND_PADDING + row * ROW_HEIGHT, height: ROW_HEIGHT - 1, tip: mark.tip() };
+        return {
+            from,
+            to,
+            frame,
+            interval,
+            top: BAND_PADDING + row * ROW_HEIGHT,
+            height: ROW_HEIGHT - 1,
+            tip: mark.tip(),
+        };
     }
 }

@@ -4,8 +4,27 @@ import { OTHER_GROUP } from '../data/groups.js';
 import { indices } from '../data/lists.js';
 
 const COLOUR_NAMES = /** @type {const} */ ([
-    'paper', 'ink', 'muted', 'rule', 'grid', 'accent', 'label', 'root', 'waiting', 'sleep', 'hatch', 'selected',
-    'selectedLabel', 'unmatched', 'unmatchedLabel', 'phase', 'series', 'danger', 'better', 'worse', 'same',
+    'paper',
+    'ink',
+    'muted',
+    'rule',
+    'grid',
+    'accent',
+    'label',
+    'root',
+    'waiting',
+    'sleep',
+    'hatch',
+    'selected',
+    'selectedLabel',
+    'unmatched',
+    'unmatchedLabel',
+    'phase',
+    'series',
+    'danger',
+    'better',
+    'worse',
+    'same',
 ]);
 
 /** @typedef {Record<typeof COLOUR_NAMES[number], string> & {groups: string[], font: string, stripes: CanvasPattern | string}} Theme */
@@ -43,7 +62,8 @@ export function readTheme() {
     /** @param {string} name */
     const read = (name) => style.getPropertyValue(`--${name.replace(/[A-Z]/, '-$&').toLowerCase()}`).trim();
     const colours = /** @type {Record<typeof COLOUR_NAMES[number], string>} */ (
-        Object.fromEntries(COLOUR_NAMES.map((name) => [name, read(name)])));
+        Object.fromEntries(COLOUR_NAMES.map((name) => [name, read(name)]))
+    );
     return {
         ...colours,
         groups: indices(OTHER_GROUP + 1).map((group) => read(`group-${group}`)),
@@ -85,7 +105,10 @@ export function prepareCanvas(canvas, width, height, theme) {
     const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) {
         Object.assign(canvas, { width: across, height: down });
-        Object.assign(canvas.style, { width: `${across / devicePixelRatio}px`, height: `${down / devicePixelRatio}px` });
+        Object.assign(canvas.style, {
+            width: `${across / devicePixelRatio}px`,
+            height: `${down / devicePixelRatio}px`,
+        });
     }
     const context = contextOf(canvas);
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);

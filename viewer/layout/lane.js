@@ -90,7 +90,11 @@ export class Lane {
         for (let entry = direction > 0 ? 0 : this.length - 1; entry >= 0 && entry < this.length; entry += direction) {
             if ((this.start[entry] - position) * direction <= 0) continue;
             let found = -1;
-            for (let node = this.node[entry]; node >= 0 && tree.depth[node] >= this.shared[entry]; node = tree.parent[node]) {
+            for (
+                let node = this.node[entry];
+                node >= 0 && tree.depth[node] >= this.shared[entry];
+                node = tree.parent[node]
+            ) {
                 if (wanted(tree.frame[node])) found = node;
             }
             if (found < 0) continue;
@@ -161,10 +165,17 @@ export function coreLanes(profile, stacks, axis) {
  */
 export function mergedLane(tree, self) {
     const total = tree.totals(self);
-    const lane = new Lane(tree, self.reduce((count, amount) => count + Number(amount > 0), 0), 0);
+    const lane = new Lane(
+        tree,
+        self.reduce((count, amount) => count + Number(amount > 0), 0),
+        0,
+    );
     /** @param {number} node */
-    const lightestFirst = (node) => tree.children(node).filter((child) => total[child] > 0)
-        .sort((a, b) => total[a] - total[b] || b - a);
+    const lightestFirst = (node) =>
+        tree
+            .children(node)
+            .filter((child) => total[child] > 0)
+            .sort((a, b) => total[a] - total[b] || b - a);
     // A node is pending twice: as itself for its children, then complemented for its own cost.
     const pending = lightestFirst(-1);
     for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
@@ -186,7 +197,10 @@ export function mergedLane(tree, self) {
 export function selfWithIdle({ metric, stacks, byNode, wait, sleep }) {
     if (metric !== Metric.TIME) return byNode.self;
     const self = byNode.self.slice();
-    for (const [leaves, ticks] of [[stacks.sleepLeaf, sleep], [stacks.waitLeaf, wait]]) {
+    for (const [leaves, ticks] of [
+        [stacks.sleepLeaf, sleep],
+        [stacks.waitLeaf, wait],
+    ]) {
         leaves.forEach((leaf, node) => {
             if (!leaf) return;
             self[leaf] = Math.min(self[node], ticks[node]);

@@ -10,7 +10,7 @@ import { clamp } from '../data/lists.js';
  * @param {number} position
  */
 export function pixelOf({ from, to, width }, position) {
-    return (position - from) / (to - from) * width;
+    return ((position - from) / (to - from)) * width;
 }
 
 /**
@@ -18,7 +18,7 @@ export function pixelOf({ from, to, width }, position) {
  * @param {number} x
  */
 export function positionAt({ from, to, width }, x) {
-    return from + x / width * (to - from);
+    return from + (x / width) * (to - from);
 }
 
 /**
@@ -62,7 +62,7 @@ export function zoomToSpan([first = 0, last = 1], { from, to }) {
  * @param {number} spacing
  */
 export function rulerMarks({ from, to, width }, spacing) {
-    const least = Math.max(1, (to - from) * spacing / width);
+    const least = Math.max(1, ((to - from) * spacing) / width);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
     const first = Math.ceil(from / step);

@@ -12,6 +12,8 @@ const WHEEL_ZOOM_RATE = 0.002;
 /** A pinch on a touchpad arrives as a wheel with Ctrl held, in much smaller steps. */
 const PINCH_ZOOM_RATE = 0.01;
 const KEY_ZOOM = 0.7;
+const STEP_MARGIN = 4 * ROW_HEIGHT;
+const DOUBLE_CLICK_MS = 350;
 
 export class ChartInput {
     /** Where each finger is. @type {Map<number, number>} */
@@ -24,13 +26,16 @@ export class ChartInput {
     constructor(chart) {
         this.chart = chart;
         const { canvas, ruler } = chart;
-        for (const surface of [canvas, ruler]) surface.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
+        for (const surface of [canvas, ruler])
+            surface.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
         ruler.addEventListener('pointerdown', (event) => this.#select(event));
         canvas.addEventListener('pointerdown', (event) => (event.shiftKey ? this.#select(event) : this.#press(event)));
         canvas.addEventListener('pointermove', (event) => {
             chart.pointer = this.#dragging ? undefined : this.#pointOf(event);
         });
-        canvas.addEventListener('pointerleave', () => { chart.pointer = undefined; });
+        canvas.addEventListener('pointerleave', () => {
+            chart.pointer = undefined;
+        });
         canvas.addEventListener('dblclick', () => this.#lastClick.hit && chart.owner.opened?.(this.#lastClick.hit));
     }
 
@@ -60,7 +65,11 @@ export class ChartInput {
         const anchor = positionOf(down);
         this.#dragging = true;
         followDrag(down, {
-            move: (event) => owner.selected?.({ from: Math.min(anchor, positionOf(event)), to: Math.max(anchor, positionOf(event)) }),
+            move: (event) =>
+                owner.selected?.({
+                    from: Math.min(anchor, positionOf(event)),
+                    to: Math.max(anchor, positionOf(event)),
+                }),
             end: (dragged) => {
                 this.#dragging = false;
                 if (!dragged) owner.selected?.(undefined);
@@ -98,9 +107,12 @@ export class ChartInput {
     /** @param {PointerEvent} event */
     #click(event) {
         // The second click of a pair would land on whatever the first one's zoom had brought under the pointer.
-        if (event.timeStamp - this.#lastClick.time < 350) return;
+        if (event.timeStamp - this.#lastClick.time < DOUBLE_CLICK_MS) return;
         const { x, y } = this.#pointOf(event);
-        this.#lastClick = { hit: this.#activate(x, y, !(event.ctrlKey || event.metaKey || event.altKey)), time: event.timeStamp };
+        this.#lastClick = {
+            hit: this.#activate(x, y, !(event.ctrlKey || event.metaKey || event.altKey)),
+            time: event.timeStamp,
+        };
     }
 
     /**
@@ -131,12 +143,16 @@ export class ChartInput {
         const start = chart.hitAt(x, y);
         if (!start) [across, down] = [0, down || 1];
         else if (across) x = pixelOf(viewport, across > 0 ? start.to : start.from);
-        if (down) scroller.scrollTop += y - clamp(y, 3 * ROW_HEIGHT, scroller.clientHeight - 3 * ROW_HEIGHT) ? down * ROW_HEIGHT : 0;
+        const room = down > 0 ? scroller.clientHeight - y : y;
+        const scrolledFrom = scroller.scrollTop;
+        if (room < STEP_MARGIN) scroller.scrollTop += down * STEP_MARGIN;
+        const scrolled = scroller.scrollTop - scrolledFrom;
+        y -= scrolled;
         chart.redraw();
         chart.flush();
         for (; x >= -1 && x <= viewport.width + 1 && y >= 0 && y < scroller.clientHeight; x += across, y += 2 * down) {
             const hit = chart.hitAt(x, y);
-            if (!hit || (hit.from === start?.from && hit.to === start.to && hit.tip.title === start.tip.title)) continue;
+            if (!hit || (start && hit.from === start.from && Math.abs(hit.top + scrolled - start.top) < 1)) continue;
             const [left, right] = [hit.from, hit.to].map((end) => clamp(pixelOf(viewport, end), 0, viewport.width));
             chart.pointer = { x: across && right - left > 4 ? (left + right) / 2 : x, y: hit.top + hit.height / 2 };
             return;
@@ -151,13 +167,18 @@ export class ChartInput {
         const { chart } = this;
         const { scroller, viewport, pointer } = chart;
         const [across, down] = {
-            ArrowLeft: [-1, 0], a: [-1, 0], ArrowRight: [1, 0], d: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1],
+            ArrowLeft: [-1, 0],
+            a: [-1, 0],
+            ArrowRight: [1, 0],
+            d: [1, 0],
+            ArrowUp: [0, -1],
+            ArrowDown: [0, 1],
         }[key] ?? [0, 0];
         if ((across || down) && shiftKey) {
             scroller.focus();
             this.#step(across, down);
         } else if (across) {
-            chart.panBy(across * viewport.width / 8);
+            chart.panBy((across * viewport.width) / 8);
         } else if (down) {
             scroller.scrollTop += down * 3 * ROW_HEIGHT;
         } else if (['+', '=', 'w', '-', 's'].includes(key)) {

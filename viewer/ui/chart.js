@@ -61,10 +61,19 @@ export class Chart {
         this.labels = div('labels');
         this.notice = div('empty');
         this.tooltip = new Tooltip();
-        this.scroller = element('div', { class: 'scroller', tabindex: '0', role: 'application', 'aria-label': name },
-            this.labels, this.canvas);
-        this.element = div(corner ? 'chart labelled' : 'chart',
-            div('axis', corner, this.ruler), this.scroller, this.notice, this.tooltip.element);
+        this.scroller = element(
+            'div',
+            { class: 'scroller', tabindex: '0', role: 'application', 'aria-label': name },
+            this.labels,
+            this.canvas,
+        );
+        this.element = div(
+            corner ? 'chart labelled' : 'chart',
+            div('axis', corner, this.ruler),
+            this.scroller,
+            this.notice,
+            this.tooltip.element,
+        );
         this.scroller.addEventListener('scroll', () => this.redraw());
         new ResizeObserver(() => {
             this.#width = this.scroller.clientWidth - this.labels.offsetWidth;
@@ -77,11 +86,14 @@ export class Chart {
     show(scene) {
         if (scene.shelves !== this.scene?.shelves) {
             const focused = this.scene?.shelves.findIndex(({ label }) => label === document.activeElement) ?? -1;
-            fillWith(this.labels, scene.shelves.map(({ band, label }) => {
-                const holder = div('shelf', label);
-                holder.style.height = `${band.height + 1}px`;
-                return holder;
-            }));
+            fillWith(
+                this.labels,
+                scene.shelves.map(({ band, label }) => {
+                    const holder = div('shelf', label);
+                    holder.style.height = `${band.height + 1}px`;
+                    return holder;
+                }),
+            );
             scene.shelves[focused]?.label?.focus({ preventScroll: true });
             fillWith(this.notice, scene.shelves.length === 0 && scene.empty);
         }
@@ -121,7 +133,7 @@ export class Chart {
     zoomBy(factor, x = this.#pointer?.x ?? this.#width / 2) {
         const { viewport } = this;
         const { from, to } = this.#confined({ from: 0, to: (viewport.to - viewport.from) * factor });
-        const start = positionAt(viewport, x) - (to - from) * x / viewport.width;
+        const start = positionAt(viewport, x) - ((to - from) * x) / viewport.width;
         this.moveTo({ from: start, to: start + to - from });
     }
 
@@ -195,7 +207,11 @@ export class Chart {
         this.redraw();
         const left = (1 - progress) ** 3;
         const { from, to } = this.#glide.from;
-        return { ...viewport, from: viewport.from + (from - viewport.from) * left, to: viewport.to + (to - viewport.to) * left };
+        return {
+            ...viewport,
+            from: viewport.from + (from - viewport.from) * left,
+            to: viewport.to + (to - viewport.to) * left,
+        };
     }
 
     #draw() {
@@ -245,8 +261,9 @@ export class Chart {
      */
     #drawSelection({ selection, theme, metric }, viewport, context, rulerContext) {
         if (!selection) return;
-        const [left, right] = [selection.from, selection.to].map((end) => (
-            clamp(Math.round(pixelOf(viewport, end)), -2, this.#width + 2)));
+        const [left, right] = [selection.from, selection.to].map((end) =>
+            clamp(Math.round(pixelOf(viewport, end)), -2, this.#width + 2),
+        );
         context.fillStyle = `${theme.paper}99`;
         context.fillRect(0, 0, left, this.#height);
         context.fillRect(right, 0, this.#width, this.#height);
@@ -277,7 +294,9 @@ export class Chart {
             this.tooltip.hide();
             return;
         }
-        const [left, right] = [hit.from, hit.to].map((end) => clamp(Math.round(pixelOf(viewport, end)), 0, this.#width));
+        const [left, right] = [hit.from, hit.to].map((end) =>
+            clamp(Math.round(pixelOf(viewport, end)), 0, this.#width),
+        );
         context.strokeStyle = theme.ink;
         context.strokeRect(left + 0.5, Math.round(hit.top) + 0.5, Math.max(1, right - left - 1), hit.height - 1);
         const { x, y } = this.canvas.getBoundingClientRect();

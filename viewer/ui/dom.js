@@ -85,7 +85,8 @@ export function segmented(label, options, choose) {
     const buttons = options.map(([value, title]) => element('button', { click: () => choose(value) }, title));
     return {
         element: element('div', { class: 'segmented', role: 'group', 'aria-label': label }, buttons),
-        show: (value) => buttons.forEach((button, i) => button.setAttribute('aria-pressed', String(options[i][0] === value))),
+        show: (value) =>
+            buttons.forEach((button, i) => button.setAttribute('aria-pressed', String(options[i][0] === value))),
     };
 }
 
@@ -96,9 +97,17 @@ export function segmented(label, options, choose) {
  * @returns {Control}
  */
 export function dropdown(label, options, choose) {
-    const select = element('select', { 'aria-label': label, change: () => choose(select.value) },
-        options.map(([value, title]) => element('option', { value }, title)));
-    return { element: select, show: (value) => { select.value = value; } };
+    const select = element(
+        'select',
+        { 'aria-label': label, change: () => choose(select.value) },
+        options.map(([value, title]) => element('option', { value }, title)),
+    );
+    return {
+        element: select,
+        show: (value) => {
+            select.value = value;
+        },
+    };
 }
 
 /**
@@ -120,9 +129,14 @@ export function followDrag(down, { move, end }) {
     const listening = new AbortController();
     let dragged = false;
     /** @type {(type: 'pointermove' | 'pointerup' | 'pointercancel', listener: (event: PointerEvent) => void) => void} */
-    const listen = (type, listener) => target.addEventListener(type, (event) => {
-        if (event.pointerId === down.pointerId) listener(event);
-    }, { signal: listening.signal });
+    const listen = (type, listener) =>
+        target.addEventListener(
+            type,
+            (event) => {
+                if (event.pointerId === down.pointerId) listener(event);
+            },
+            { signal: listening.signal },
+        );
     target.setPointerCapture(down.pointerId);
     listen('pointermove', (event) => {
         dragged ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > 3;

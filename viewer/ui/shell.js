@@ -82,26 +82,59 @@ export class Shell {
         this.stage = element('div', { class: 'stage', role: 'tabpanel' });
         this.found = element('span', { class: 'found', role: 'status' });
         this.search = element('input', {
-            type: 'search', placeholder: 'Search functions', 'aria-label': 'Search functions', spellcheck: 'false',
+            type: 'search',
+            placeholder: 'Search functions',
+            'aria-label': 'Search functions',
+            spellcheck: 'false',
             input: () => this.#set({ search: this.search.value }),
         });
-        this.tabs = page.tabs.map(({ id, title, count }) => element('button',
-            { role: 'tab', click: () => store.go(/** @type {Partial<S>} */ ({ view: id })) },
-            title, Boolean(count) && span('count', String(count))));
-        this.metric = segmented('Metric', METRICS.map((name) => [name, name[0].toUpperCase() + name.slice(1)]),
-            (metric) => store.set(page.changingMetric(metric)));
+        this.tabs = page.tabs.map(({ id, title, count }) =>
+            element(
+                'button',
+                { role: 'tab', click: () => store.go(/** @type {Partial<S>} */ ({ view: id })) },
+                title,
+                Boolean(count) && span('count', String(count)),
+            ),
+        );
+        this.metric = segmented(
+            'Metric',
+            METRICS.map((name) => [name, name[0].toUpperCase() + name.slice(1)]),
+            (metric) => store.set(page.changingMetric(metric)),
+        );
 
         document.title = `${page.title} · ra8emu`;
         document.body.append(
-            element('header', {},
+            element(
+                'header',
+                {},
                 div('identity', element('h1', {}, clipped('', page.title)), clipped('muted', page.subtitle)),
                 div('totals', page.totals),
                 div('search', this.search, this.found),
-                element('button', { class: 'icon', 'aria-label': 'Light or dark', title: 'Light or dark (T)', click: () => this.#flipTheme() }, span('half-moon')),
-                element('button', { class: 'icon', 'aria-label': 'Help', title: 'Help (?)', click: () => page.help.showModal() }, '?')),
-            element('nav', {}, element('div', { class: 'tabs', role: 'tablist' }, this.tabs),
-                div('controls', page.controls, this.metric.element)),
-            ...page.around(this.stage), page.help);
+                element(
+                    'button',
+                    {
+                        class: 'icon',
+                        'aria-label': 'Light or dark',
+                        title: 'Light or dark (T)',
+                        click: () => this.#flipTheme(),
+                    },
+                    span('half-moon'),
+                ),
+                element(
+                    'button',
+                    { class: 'icon', 'aria-label': 'Help', title: 'Help (?)', click: () => page.help.showModal() },
+                    '?',
+                ),
+            ),
+            element(
+                'nav',
+                {},
+                element('div', { class: 'tabs', role: 'tablist' }, this.tabs),
+                div('controls', page.controls, this.metric.element),
+            ),
+            ...page.around(this.stage),
+            page.help,
+        );
         addEventListener('keydown', (event) => this.#key(event) && event.preventDefault());
         prefersDark.addEventListener('change', () => this.#set({}));
         addEventListener('resize', () => this.#set({}));
@@ -124,13 +157,17 @@ export class Shell {
         return view;
     }
 
-    #showFound = memo((/** @type {Matches | undefined} */ matches, /** @type {number} */ whole, /** @type {boolean} */ sampled) => {
-        const share = matches?.frames.length ? ` · ${sampled ? '≈' : ''}${formatShare(matches.cost, whole)}` : '';
-        fillWith(this.found, matches && formatCounted(matches.frames.length, 'match', 'matches') + share);
-    });
+    #showFound = memo(
+        (/** @type {Matches | undefined} */ matches, /** @type {number} */ whole, /** @type {boolean} */ sampled) => {
+            const share = matches?.frames.length ? ` · ${sampled ? '≈' : ''}${formatShare(matches.cost, whole)}` : '';
+            fillWith(this.found, matches && formatCounted(matches.frames.length, 'match', 'matches') + share);
+        },
+    );
 
     #showTab = memo((/** @type {View<S>} */ view) => {
-        this.tabs.forEach((tab, i) => tab.setAttribute('aria-selected', String(this.#views.get(this.page.tabs[i].id) === view)));
+        this.tabs.forEach((tab, i) =>
+            tab.setAttribute('aria-selected', String(this.#views.get(this.page.tabs[i].id) === view)),
+        );
         fillWith(this.stage, view.element);
         if (document.activeElement !== this.search) view.focus?.focus({ preventScroll: true });
     });
@@ -181,7 +218,8 @@ export class Shell {
         else if (key === '/') this.search.select();
         else if (key === '?') help.showModal();
         else if (key === 't') this.#flipTheme();
-        else if (key === 'm') this.store.set(this.page.changingMetric(METRICS[(METRICS.indexOf(state.metric) + 1) % METRICS.length]));
+        else if (key === 'm')
+            this.store.set(this.page.changingMetric(METRICS[(METRICS.indexOf(state.metric) + 1) % METRICS.length]));
         else if (key.toLowerCase() === 'n') this.#next(key === 'n' ? 1 : -1);
         else if (key === 'Escape' && state.search) this.#set({ search: '' });
         else if (key === 'Escape' && state.fn) this.#set({ fn: '' });

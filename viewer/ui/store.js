@@ -17,7 +17,7 @@ export class Store {
         this.defaults = defaults;
         this.choices = choices;
         this.state = this.#parse();
-        addEventListener('hashchange', () => {
+        addEventListener('popstate', () => {
             clearTimeout(this.#saveTimer);
             this.#publish(this.#parse());
         });
@@ -42,9 +42,15 @@ export class Store {
     }
 
     #address() {
-        const changed = Object.entries(this.state).filter(([key, value]) => String(value) !== String(this.defaults[key]));
-        return `#${new URLSearchParams(changed.map(([key, value]) => (
-            [key, Array.isArray(value) ? value.join('_') : String(typeof value === 'boolean' ? Number(value) : value)])))}`;
+        const changed = Object.entries(this.state).filter(
+            ([key, value]) => String(value) !== String(this.defaults[key]),
+        );
+        return `#${new URLSearchParams(
+            changed.map(([key, value]) => [
+                key,
+                Array.isArray(value) ? value.join('_') : String(typeof value === 'boolean' ? Number(value) : value),
+            ]),
+        )}`;
     }
 
     #save() {

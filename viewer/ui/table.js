@@ -49,11 +49,19 @@ export class Table {
         this.id = name.replaceAll(' ', '-');
         this.head = element('div', { class: 'row head', role: 'row' });
         this.body = element('div', { class: 'rows', role: 'rowgroup' });
-        this.element = element('div', {
-            class: 'table', role, tabindex: '0', 'aria-label': name,
-            scroll: () => this.#render(),
-            keydown: (event) => this.#key(event),
-        }, this.head, this.body);
+        this.element = element(
+            'div',
+            {
+                class: 'table',
+                role,
+                tabindex: '0',
+                'aria-label': name,
+                scroll: () => this.#render(),
+                keydown: (event) => this.#key(event),
+            },
+            this.head,
+            this.body,
+        );
         this.body.addEventListener('click', (event) => {
             const row = Math.floor((event.clientY - this.body.getBoundingClientRect().top) / TABLE_ROW_HEIGHT);
             if (row < 0 || row >= this.#content.length) return;
@@ -77,7 +85,10 @@ export class Table {
         const heading = JSON.stringify([content.columns, content.sort]);
         if (heading !== this.#heading) {
             const focused = [...this.head.children].findIndex((cell) => cell.contains(document.activeElement));
-            fillWith(this.head, content.columns.map((column) => this.#header(column)));
+            fillWith(
+                this.head,
+                content.columns.map((column) => this.#header(column)),
+            );
             this.head.children[focused]?.querySelector('button')?.focus();
         }
         this.#heading = heading;
@@ -87,9 +98,13 @@ export class Table {
     /** @param {Column} column */
     #header({ title, figure, sort }) {
         const current = this.#content.sort;
-        const cell = element('div', { class: figure ? 'cell figure' : 'cell', role: 'columnheader' }, sort
-            ? element('button', { click: () => this.owner.sorted?.(current === sort ? `-${sort}` : sort) }, title)
-            : title);
+        const cell = element(
+            'div',
+            { class: figure ? 'cell figure' : 'cell', role: 'columnheader' },
+            sort
+                ? element('button', { click: () => this.owner.sorted?.(current === sort ? `-${sort}` : sort) }, title)
+                : title,
+        );
         if (sort && current?.replace('-', '') === sort) {
             cell.setAttribute('aria-sort', (current === sort) === Boolean(figure) ? 'descending' : 'ascending');
         }
@@ -119,14 +134,31 @@ export class Table {
         const first = Math.min(length, Math.floor(this.element.scrollTop / TABLE_ROW_HEIGHT));
         const end = Math.min(length, first + Math.ceil(page / TABLE_ROW_HEIGHT) + 1);
         this.body.style.paddingTop = `${first * TABLE_ROW_HEIGHT}px`;
-        fillWith(this.body, length === 0 && div('empty', empty), indices(end - first).map((offset) => {
-            const row = first + offset;
-            return element('div', {
-                class: 'row', role: 'row', id: `${this.id}-${row}`, 'aria-rowindex': String(row + 2),
-                'aria-selected': String(row === this.cursor), ...attributes?.(row),
-            }, cells(row, first, end).map((cell, column) => (
-                element('div', { class: columns[column].figure ? 'cell figure' : 'cell', role: 'gridcell' }, cell))));
-        }));
+        fillWith(
+            this.body,
+            length === 0 && div('empty', empty),
+            indices(end - first).map((offset) => {
+                const row = first + offset;
+                return element(
+                    'div',
+                    {
+                        class: 'row',
+                        role: 'row',
+                        id: `${this.id}-${row}`,
+                        'aria-rowindex': String(row + 2),
+                        'aria-selected': String(row === this.cursor),
+                        ...attributes?.(row),
+                    },
+                    cells(row, first, end).map((cell, column) =>
+                        element(
+                            'div',
+                            { class: columns[column].figure ? 'cell figure' : 'cell', role: 'gridcell' },
+                            cell,
+                        ),
+                    ),
+                );
+            }),
+        );
         this.element.setAttribute('aria-activedescendant', this.cursor < 0 ? '' : `${this.id}-${this.cursor}`);
     }
 
@@ -135,7 +167,9 @@ export class Table {
         const { length } = this.#content;
         if (event.target !== this.element || event.altKey || event.ctrlKey || event.metaKey || !length) return;
         const page = Math.floor(this.element.clientHeight / TABLE_ROW_HEIGHT) - 2;
-        const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -length, End: length }[event.key];
+        const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -length, End: length }[
+            event.key
+        ];
         if (step) this.choose(clamp(this.cursor + step, 0, length - 1));
         else if (this.cursor < 0) return;
         else if (event.key === 'Enter') this.owner.opened?.(this.cursor);

@@ -16,13 +16,25 @@ export class Tooltip {
      * @param {number} y
      */
     show({ title, subtitle, rows, note }, x, y) {
-        fillWith(this.element,
+        fillWith(
+            this.element,
             div('title', title),
             subtitle && div('muted', subtitle),
-            rows.length > 0 && element('table', {}, rows.map(([label, ...figures]) => (
-                element('tr', {}, element('th', figures.length ? {} : { class: 'subheading', colspan: '3' }, label),
-                    figures.map((figure) => element('td', {}, figure)))))),
-            note && div('note', note));
+            rows.length > 0 &&
+                element(
+                    'table',
+                    {},
+                    rows.map(([label, ...figures]) =>
+                        element(
+                            'tr',
+                            {},
+                            element('th', figures.length ? {} : { class: 'subheading', colspan: '3' }, label),
+                            figures.map((figure) => element('td', {}, figure)),
+                        ),
+                    ),
+                ),
+            note && div('note', note),
+        );
         this.element.hidden = false;
         const { offsetWidth: width, offsetHeight: height } = this.element;
         const below = y + TOOLTIP_GAP + height < innerHeight;

@@ -34,18 +34,23 @@ function phaseMark({ phases, functions }, axis, phase) {
     /** @type {(label: string, part: number) => string[]} */
     const partRow = (label, part) => [label, formatTime(part), formatShare(part, ticks)];
     return {
-        from: axis.positionOf(start), to: axis.positionOf(merged ? start : start + ticks),
+        from: axis.positionOf(start),
+        to: axis.positionOf(merged ? start : start + ticks),
         label: merged ? `${name} ×${formatCount(calls)}` : name,
         frame: phases.fn[phase] < 0 ? undefined : phases.fn[phase],
         interval: merged || !ticks ? undefined : [start, start + ticks],
         idle: [wait / ticks || 0, sleep / ticks || 0],
         tip: () => ({
             title: name,
-            subtitle: merged ? `${formatCount(calls)} calls, the first at ${formatTime(start)}` : `Starts at ${formatTime(start)}`,
+            subtitle: merged
+                ? `${formatCount(calls)} calls, the first at ${formatTime(start)}`
+                : `Starts at ${formatTime(start)}`,
             rows: [
                 ['Instructions', formatCount(phases.cost[Metric.INSTRUCTIONS][phase]), ''],
                 ['Time (est.)', formatTime(ticks), ''],
-                partRow('Work', Math.max(0, ticks - wait - sleep)), partRow('Waiting', wait), partRow('Sleep', sleep),
+                partRow('Work', Math.max(0, ticks - wait - sleep)),
+                partRow('Waiting', wait),
+                partRow('Sleep', sleep),
             ],
             note: `Interrupts included.${phases.finished[phase] ? '' : ' Still running when the run ended.'}`,
         }),
@@ -62,11 +67,14 @@ function eventMark({ markers }, axis, marker) {
     const [kind, start, label] = [markers.kind[marker], markers.start[marker], markers.text[marker]];
     const ticks = kind === MarkerKind.REGION ? markers.ticks[marker] : 0;
     return {
-        from: axis.positionOf(start), to: axis.positionOf(start + ticks), label,
+        from: axis.positionOf(start),
+        to: axis.positionOf(start + ticks),
+        label,
         interval: ticks ? [start, start + ticks] : undefined,
         alarming: kind === MarkerKind.FAULT || kind === MarkerKind.RESET,
         tip: () => ({
-            title: label, subtitle: MARKER_NAMES[kind],
+            title: label,
+            subtitle: MARKER_NAMES[kind],
             rows: [['At (est.)', formatTime(start)], ...(ticks ? [['Lasts (est.)', formatTime(ticks)]] : [])],
         }),
     };
@@ -81,17 +89,28 @@ function eventMark({ markers }, axis, marker) {
 export function markShelves(profile, axis, selected) {
     const { markers, phases } = profile;
     /** @param {number[]} kinds */
-    const events = (...kinds) => indices(markers.length).filter((marker) => kinds.includes(markers.kind[marker]))
-        .map((marker) => eventMark(profile, axis, marker));
+    const events = (...kinds) =>
+        indices(markers.length)
+            .filter((marker) => kinds.includes(markers.kind[marker]))
+            .map((marker) => eventMark(profile, axis, marker));
     /** @type {[string, Mark[]][]} */
     const rows = [
-        ['Boot phases', indices(phases.length).filter((phase) => !phases.ownCode[phase]).map((phase) => phaseMark(profile, axis, phase))],
+        [
+            'Boot phases',
+            indices(phases.length)
+                .filter((phase) => !phases.ownCode[phase])
+                .map((phase) => phaseMark(profile, axis, phase)),
+        ],
         ['Regions', events(MarkerKind.REGION)],
         ['Console', events(MarkerKind.CONSOLE)],
         ['Events', events(MarkerKind.INPUT, MarkerKind.RESET, MarkerKind.FAULT)],
     ];
-    return rows.filter(([, marks]) => marks.length).map(([title, marks]) => (
-        { band: new SpansBand(marks, selected, title === 'Regions'), label: shelfLabel(title) }));
+    return rows
+        .filter(([, marks]) => marks.length)
+        .map(([title, marks]) => ({
+            band: new SpansBand(marks, selected, title === 'Regions'),
+            label: shelfLabel(title),
+        }));
 }
 
 /**
@@ -116,7 +135,9 @@ export function seriesShelves({ points, tracks, heaps, run }, axis, wanted) {
         const owner = owners[points.owner[rows[0]]] ?? '';
         const ticks = rows.map((point) => points.ticks[point]);
         const band = new SeriesBand({
-            name: owner ? `${title} · ${owner}` : title, ticks, format,
+            name: owner ? `${title} · ${owner}` : title,
+            ticks,
+            format,
             positions: ticks.map((moment) => axis.positionOf(moment)),
             values: rows.map((point) => points.value[point]),
         });

@@ -43,8 +43,9 @@ export class App {
     #painter() {
         return memo(
             /** @type {(stacks: Stacks, groups: Groups, theme: Theme, selected: number, matches?: Matches) => Paint} */
-            (stacks, groups, theme, selected, matches) => (
-                paintByGroup(stacks, this.model.frames, groups, theme, { selected, matches: matches?.has })));
+            (stacks, groups, theme, selected, matches) =>
+                paintByGroup(stacks, this.model.frames, groups, theme, { selected, matches: matches?.has }),
+        );
     }
 
     #paintPlain = this.#painter();
@@ -52,9 +53,17 @@ export class App {
 
     /** @param {Stacks} stacks */
     paint(stacks = this.model.plainStacks) {
-        const { model, store: { state } } = this;
+        const {
+            model,
+            store: { state },
+        } = this;
         return (stacks.inlined ? this.#paintInlined : this.#paintPlain)(
-            stacks, model.groups(state), currentTheme(state), model.selected(state), model.matches(state));
+            stacks,
+            model.groups(state),
+            currentTheme(state),
+            model.selected(state),
+            model.matches(state),
+        );
     }
 
     /**
@@ -73,13 +82,18 @@ export class App {
     /** @param {Span | undefined} stretch of the axis */
     selectSpan(stretch) {
         const axis = this.model.axis(this.store.state);
-        const range = stretch ? [stretch.from, stretch.to].map((end) => Math.round(axis.ticksAt(end) / TICKS_PER_NS)) : [];
+        const range = stretch
+            ? [stretch.from, stretch.to].map((end) => Math.round(axis.ticksAt(end) / TICKS_PER_NS))
+            : [];
         this.store.set({ range: range[0] < range[1] ? range : [] });
     }
 
     /** The selected interval on the axis. */
     selection() {
-        const { model, store: { state } } = this;
+        const {
+            model,
+            store: { state },
+        } = this;
         const [from, to] = model.interval(state).map((ticks) => model.axis(state).positionOf(ticks));
         return state.range.length ? { from, to } : undefined;
     }
@@ -99,9 +113,15 @@ export class App {
         const { from, to } = this.model.schedule;
         const margin = ticks ? ticks / 4 : (to - from) / 200;
         this.store.go({
-            view: 'timeline', metric: 'time', track: '', core: '',
+            view: 'timeline',
+            metric: 'time',
+            track: '',
+            core: '',
             range: ticks ? [start / TICKS_PER_NS, (start + ticks) / TICKS_PER_NS] : [],
-            zoom: spanToZoom({ from: Math.max(from, start - margin), to: Math.min(to, start + ticks + margin) }, { from, to }),
+            zoom: spanToZoom(
+                { from: Math.max(from, start - margin), to: Math.min(to, start + ticks + margin) },
+                { from, to },
+            ),
         });
     }
 
@@ -130,11 +150,17 @@ export class App {
      * @param {number} frame
      */
     nameCell(frame) {
-        const { model, store: { state } } = this;
+        const {
+            model,
+            store: { state },
+        } = this;
         const { name, kind, fn } = this.frames[frame];
         if (kind === FrameKind.TRACK) return [clipped('track', name)];
         const matched = model.matches(state)?.has.has(frame);
-        return [span(`swatch group-${model.groups(state).ofFunction[fn] ?? OTHER_GROUP}`), clipped(matched ? 'match' : '', name)];
+        return [
+            span(`swatch group-${model.groups(state).ofFunction[fn] ?? OTHER_GROUP}`),
+            clipped(matched ? 'match' : '', name),
+        ];
     }
 
     /**

@@ -36,8 +36,18 @@ class Differences {
         this.tree = tree;
         /** @type {Store<DiffState>} */
         this.store = new Store(
-            { view: 'flame', metric: METRICS[0], search: '', fn: '', theme: 'auto', widths: 'after', flame: /** @type {number[]} */ ([]), sort: 'change' },
-            { view: ['flame', 'functions'], metric: METRICS, widths: ['before', 'after'] });
+            {
+                view: 'flame',
+                metric: METRICS[0],
+                search: '',
+                fn: '',
+                theme: 'auto',
+                widths: 'after',
+                flame: /** @type {number[]} */ ([]),
+                sort: 'change',
+            },
+            { view: ['flame', 'functions'], metric: METRICS, widths: ['before', 'after'] },
+        );
     }
 
     #totals = memo((/** @type {number} */ metric) => {
@@ -45,8 +55,9 @@ class Differences {
         return { before: this.tree.totals(before[metric]), after: this.tree.totals(after[metric]) };
     });
 
-    #matches = memo((/** @type {string} */ query, /** @type {Float64Array} */ total) => (
-        findMatches(query, indices(this.comparison.functions.length), (frame) => this.names[frame], this.tree, total)));
+    #matches = memo((/** @type {string} */ query, /** @type {Float64Array} */ total) =>
+        findMatches(query, indices(this.comparison.functions.length), (frame) => this.names[frame], this.tree, total),
+    );
 
     /** What is on show now. */
     get current() {
@@ -54,7 +65,13 @@ class Differences {
         const metric = METRICS.indexOf(state.metric);
         const side = /** @type {'before' | 'after'} */ (state.widths);
         const totals = this.#totals(metric);
-        return { metric, side, totals, matches: this.#matches(state.search, totals[side]), selected: this.names.indexOf(state.fn) };
+        return {
+            metric,
+            side,
+            totals,
+            matches: this.#matches(state.search, totals[side]),
+            selected: this.names.indexOf(state.fn),
+        };
     }
 
     /** @param {number | undefined} frame */
@@ -68,20 +85,31 @@ class Differences {
  * @returns {View<DiffState>}
  */
 function diffFlameView(differences) {
-    const { store, tree, names, comparison: { nodes } } = differences;
+    const {
+        store,
+        tree,
+        names,
+        comparison: { nodes },
+    } = differences;
     const paintOf = memo(
         /** @type {(totals: Record<'before' | 'after', Float64Array>, theme: Theme, selected: number, matches?: Matches) => Paint} */
         ({ before, after }, theme, selected, matches) => {
             const [same, better, worse] = [theme.same, theme.better, theme.worse].map(packColour);
             /** The square root lets a change of a few percent be seen. @param {number} node */
-            const colourOf = (node) => mixColours(same, after[node] > before[node] ? worse : better,
-                Math.sqrt(Math.abs(after[node] - before[node]) / Math.max(after[node], before[node], 1)));
+            const colourOf = (node) =>
+                mixColours(
+                    same,
+                    after[node] > before[node] ? worse : better,
+                    Math.sqrt(Math.abs(after[node] - before[node]) / Math.max(after[node], before[node], 1)),
+                );
             return {
                 ...emphasise(tree, theme, { selected, matches: matches?.has }, colourOf),
-                label: (node) => `${names[tree.frame[node]]}  ${formatRelativeChange(before[node], after[node])}`.trimEnd(),
+                label: (node) =>
+                    `${names[tree.frame[node]]}  ${formatRelativeChange(before[node], after[node])}`.trimEnd(),
                 striped: () => false,
             };
-        });
+        },
+    );
     const paint = () => {
         const { totals, selected, matches } = differences.current;
         return paintOf(totals, currentTheme(store.state), selected, matches);
@@ -90,17 +118,29 @@ function diffFlameView(differences) {
     const describe = ({ node }) => {
         const { metric, totals } = differences.current;
         /** @type {(label: string, before: number, after: number) => string[]} */
-        const row = (label, before, after) => [label, formatAmount(metric, before), formatAmount(metric, after),
-            formatChange(metric, before, after), formatRelativeChange(before, after)];
+        const row = (label, before, after) => [
+            label,
+            formatAmount(metric, before),
+            formatAmount(metric, after),
+            formatChange(metric, before, after),
+            formatRelativeChange(before, after),
+        ];
         return {
-            title: names[tree.frame[node]], note: `${metricTitle(metric)} on this stack.`,
-            rows: [['', 'Before', 'After', 'Change', ''], row('Total', totals.before[node], totals.after[node]),
-                row('Self', nodes.before[metric][node], nodes.after[metric][node])],
+            title: names[tree.frame[node]],
+            note: `${metricTitle(metric)} on this stack.`,
+            rows: [
+                ['', 'Before', 'After', 'Change', ''],
+                row('Total', totals.before[node], totals.after[node]),
+                row('Self', nodes.before[metric][node], nodes.after[metric][node]),
+            ],
         };
     };
     const layout = memo((/** @type {Float64Array} */ self) => {
         const lane = mergedLane(tree, self);
-        return { shelves: lane.length ? [{ band: new FramesBand(lane, lane.rows, paint, describe) }] : [], bounds: { from: 0, to: lane.filled[lane.length] } };
+        return {
+            shelves: lane.length ? [{ band: new FramesBand(lane, lane.rows, paint, describe) }] : [],
+            bounds: { from: 0, to: lane.filled[lane.length] },
+        };
     });
     const chart = new Chart('Differential flame graph', {
         zoomed: (flame) => store.set({ flame }),
@@ -114,7 +154,13 @@ function diffFlameView(differences) {
         key: (event) => input.key(event),
         show(state) {
             const { metric, side } = differences.current;
-            chart.show({ ...layout(nodes[side][metric]), metric, zoom: state.flame, theme: currentTheme(state), empty: 'Nothing ran.' });
+            chart.show({
+                ...layout(nodes[side][metric]),
+                metric,
+                zoom: state.flame,
+                theme: currentTheme(state),
+                empty: 'Nothing ran.',
+            });
         },
     };
 }
@@ -124,7 +170,10 @@ function diffFlameView(differences) {
  * @returns {View<DiffState>}
  */
 function diffTableView(differences) {
-    const { store, comparison: { functions } } = differences;
+    const {
+        store,
+        comparison: { functions },
+    } = differences;
     /** @type {number[]} */
     let rows = [];
     const table = new Table('Changes', {
@@ -134,8 +183,10 @@ function diffTableView(differences) {
     /** @type {(title: string, sort?: string) => import('../ui/table.js').Column} */
     const figure = (title, sort) => ({ title, sort, figure: true, width: sort ? '116px' : '76px' });
     /** @type {(metric: number, before: number, after: number) => HTMLElement[]} */
-    const changeCells = (metric, before, after) => [formatChange(metric, before, after), formatRelativeChange(before, after)]
-        .map((text) => span(['better', 'muted', 'worse'][Math.sign(after - before) + 1], text));
+    const changeCells = (metric, before, after) =>
+        [formatChange(metric, before, after), formatRelativeChange(before, after)].map((text) =>
+            span(['better', 'muted', 'worse'][Math.sign(after - before) + 1], text),
+        );
     return {
         element: table.element,
         focus: table.element,
@@ -152,21 +203,37 @@ function diffTableView(differences) {
                 calls: (fn) => Math.abs(afterCalls[fn] - beforeCalls[fn]),
                 name: (fn) => name[fn],
             });
-            table.show({
-                columns: [
-                    { title: 'Function', width: 'minmax(160px, 1fr)', sort: 'name' }, figure('Self before', 'before'), figure('Self after', 'after'),
-                    figure('Self change', 'change'), figure(''), figure('Total change', 'total'), figure(''), { ...figure('Calls', 'calls'), width: '170px' },
-                ],
-                length: rows.length, sort: state.sort, empty: 'No functions to show.',
-                cells(row) {
-                    const fn = rows[row];
-                    return [
-                        clipped('', name[fn]), formatAmount(metric, before[fn]), formatAmount(metric, after[fn]),
-                        ...changeCells(metric, before[fn], after[fn]), ...changeCells(metric, beforeTotal[fn], afterTotal[fn]),
-                        differences.comparison.sampled ? '–' : [...new Set([beforeCalls[fn], afterCalls[fn]])].map(formatCount).join(' → '),
-                    ];
+            table.show(
+                {
+                    columns: [
+                        { title: 'Function', width: 'minmax(160px, 1fr)', sort: 'name' },
+                        figure('Self before', 'before'),
+                        figure('Self after', 'after'),
+                        figure('Self change', 'change'),
+                        figure(''),
+                        figure('Total change', 'total'),
+                        figure(''),
+                        { ...figure('Calls', 'calls'), width: '170px' },
+                    ],
+                    length: rows.length,
+                    sort: state.sort,
+                    empty: 'No functions to show.',
+                    cells(row) {
+                        const fn = rows[row];
+                        return [
+                            clipped('', name[fn]),
+                            formatAmount(metric, before[fn]),
+                            formatAmount(metric, after[fn]),
+                            ...changeCells(metric, before[fn], after[fn]),
+                            ...changeCells(metric, beforeTotal[fn], afterTotal[fn]),
+                            differences.comparison.sampled
+                                ? '–'
+                                : [...new Set([beforeCalls[fn], afterCalls[fn]])].map(formatCount).join(' → '),
+                        ];
+                    },
                 },
-            }, rows.indexOf(selected));
+                rows.indexOf(selected),
+            );
         },
     };
 }
@@ -178,18 +245,39 @@ export function openDiffPage(comparison) {
     const { nodes, beforeRun, afterRun, filtered, sampled } = comparison;
     /** @param {Float64Array} amounts */
     const sum = (amounts) => amounts.reduce((a, b) => a + b, 0);
-    const widths = segmented('Widths', [['before', 'Widths before'], ['after', 'Widths after']], (side) => store.set({ widths: side, flame: [] }));
-    const legend = div('legend', legendKey('better', 'cheaper'), legendKey('same', 'unchanged'), legendKey('worse', 'costlier'),
-        span('muted', 'Colour shows the change in each stack’s total. What has gone shows only with the widths before.'));
+    const widths = segmented(
+        'Widths',
+        [
+            ['before', 'Widths before'],
+            ['after', 'Widths after'],
+        ],
+        (side) => store.set({ widths: side, flame: [] }),
+    );
+    const legend = div(
+        'legend',
+        legendKey('better', 'cheaper'),
+        legendKey('same', 'unchanged'),
+        legendKey('worse', 'costlier'),
+        span(
+            'muted',
+            'Colour shows the change in each stack’s total. What has gone shows only with the widths before.',
+        ),
+    );
     const trust = div('trust');
 
     new Shell(store, {
-        title: [comparison.beforeImages, comparison.afterImages].map(({ path }) => path.map(baseName).join(' + ')).join(' → '),
+        title: [comparison.beforeImages, comparison.afterImages]
+            .map(({ path }) => path.map(baseName).join(' + '))
+            .join(' → '),
         subtitle: filtered ? 'Part of each run, compared' : 'Two runs, compared',
         totals: [...METRICS.keys()].map((metric) => {
-            const [before, after] = filtered ? [sum(nodes.before[metric]), sum(nodes.after[metric])] : [beforeRun.total[metric][0], afterRun.total[metric][0]];
-            return headlineFigure(`${metricTitle(metric).toLowerCase()} ${formatRelativeChange(before, after)}`.trim(),
-                `${formatAmount(metric, before)} → ${formatAmount(metric, after)}`);
+            const [before, after] = filtered
+                ? [sum(nodes.before[metric]), sum(nodes.after[metric])]
+                : [beforeRun.total[metric][0], afterRun.total[metric][0]];
+            return headlineFigure(
+                `${metricTitle(metric).toLowerCase()} ${formatRelativeChange(before, after)}`.trim(),
+                `${formatAmount(metric, before)} → ${formatAmount(metric, after)}`,
+            );
         }),
         tabs: [
             { id: 'flame', title: 'Flame graph', create: () => diffFlameView(differences) },
@@ -210,7 +298,10 @@ export function openDiffPage(comparison) {
         const { metric } = differences.current;
         widths.show(state.widths);
         widths.element.hidden = legend.hidden = state.view !== 'flame';
-        fillWith(trust, sampled && trustBadge('sampled', '≈ From samples', 'An interval’s figures come from samples.'),
-            (!sampled || metric !== Metric.INSTRUCTIONS) && metricBadge(metric));
+        fillWith(
+            trust,
+            sampled && trustBadge('sampled', '≈ From samples', 'An interval’s figures come from samples.'),
+            (!sampled || metric !== Metric.INSTRUCTIONS) && metricBadge(metric),
+        );
     });
 }

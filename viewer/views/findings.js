@@ -23,27 +23,54 @@ function findingCard(app, row) {
     const { findings, functions, tracks } = app.profile;
     const [fn, track, saving] = [findings.fn[row], findings.track[row], findings.saving[row]];
     const whole = { track: '', core: '', range: [], flame: [], zoom: [] };
-    return element('article', { class: findings.hazard[row] ? 'card hazard' : 'card' },
-        div('title-row', element('h3', {}, findings.title[row]),
+    return element(
+        'article',
+        { class: findings.hazard[row] ? 'card hazard' : 'card' },
+        div(
+            'title-row',
+            element('h3', {}, findings.title[row]),
             findings.hazard[row] > 0 && span('tag danger', 'Hazard'),
-            span('tag', findings.definite[row] ? 'Definite' : 'Circumstantial')),
+            span('tag', findings.definite[row] ? 'Definite' : 'Circumstantial'),
+        ),
         element('p', {}, findings.evidence[row]),
         element('p', { class: 'muted' }, findings.advice[row]),
-        div('links',
-            saving > 0 && element('strong', {}, `Saves up to ${formatTime(saving)} of ${findings.savingOf[row]} (est.)`),
+        div(
+            'links',
+            saving > 0 &&
+                element('strong', {}, `Saves up to ${formatTime(saving)} of ${findings.savingOf[row]} (est.)`),
             app.sourceLink(fn, findings.file[row], findings.line[row]),
-            fn >= 0 && link(`${functions.name[fn]} in the timeline`, () => app.store.go({ ...app.selecting(fn), ...whole, view: 'timeline' })),
-            track >= 0 && link(`Flame graph of ${tracks.name[track]}`, () => app.showTrack(track))));
+            fn >= 0 &&
+                link(`${functions.name[fn]} in the timeline`, () =>
+                    app.store.go({ ...app.selecting(fn), ...whole, view: 'timeline' }),
+                ),
+            track >= 0 && link(`Flame graph of ${tracks.name[track]}`, () => app.showTrack(track)),
+        ),
+    );
 }
 
 /** @param {App} app */
 export function findingsView(app) {
     const cards = indices(app.profile.findings.length).map((row) => findingCard(app, row));
     const notes = listNotes(app.profile);
-    const page = element('div', { class: 'document', tabindex: '0' }, div('column narrow',
-        element('h2', {}, 'Findings'),
-        cards.length ? cards : element('p', { class: 'muted' }, 'Nothing in this run stands out.'),
-        notes.length > 0 && element('section', { 'aria-label': 'Notes' }, element('h2', {}, 'Notes on this run'),
-            element('dl', { class: 'notes' }, notes.flatMap(([topic, text]) => [element('dt', {}, topic), element('dd', {}, text)])))));
+    const page = element(
+        'div',
+        { class: 'document', tabindex: '0' },
+        div(
+            'column narrow',
+            element('h2', {}, 'Findings'),
+            cards.length ? cards : element('p', { class: 'muted' }, 'Nothing in this run stands out.'),
+            notes.length > 0 &&
+                element(
+                    'section',
+                    { 'aria-label': 'Notes' },
+                    element('h2', {}, 'Notes on this run'),
+                    element(
+                        'dl',
+                        { class: 'notes' },
+                        notes.flatMap(([topic, text]) => [element('dt', {}, topic), element('dd', {}, text)]),
+                    ),
+                ),
+        ),
+    );
     return { element: page, focus: page, show() {} };
 }

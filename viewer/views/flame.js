@@ -39,20 +39,27 @@ export class FlameView {
         const frame = figures.tree.frame[node];
         const { name, kind } = app.frames[frame];
         const { self, total, calls } = figures.byNode;
-        const rows = kind >= FrameKind.WAITING
-            ? [['Total', amountIn(figures, to - from), formatShare(to - from, figures.whole)]]
-            : app.costRows(figures, frame, { self: self[node], total: total[node], calls: calls[node] });
+        const rows =
+            kind >= FrameKind.WAITING
+                ? [['Total', amountIn(figures, to - from), formatShare(to - from, figures.whole)]]
+                : app.costRows(figures, frame, { self: self[node], total: total[node], calls: calls[node] });
         const everywhere = figures.byFrame.total[frame];
         if (kind <= FrameKind.INLINED && everywhere > total[node] * (1 + 1e-9)) {
             rows.push(['On all stacks', amountIn(figures, everywhere), formatShare(everywhere, figures.whole)]);
         }
-        const apportioned = kind === FrameKind.INLINED ? ' Shared out among stacks in the same proportions as over the whole run.' : '';
+        const apportioned =
+            kind === FrameKind.INLINED ? ' Shared out among stacks in the same proportions as over the whole run.' : '';
         return { title: name, subtitle: app.subtitleOf(frame), rows, note: `${app.basis(figures)}.${apportioned}` };
     }
 
     #layout = memo((/** @type {Figures} */ figures) => {
         const lane = mergedLane(figures.tree, selfWithIdle(figures));
-        const band = new FramesBand(lane, lane.rows, () => this.app.paint(figures.stacks), (box) => this.#describe(figures, box));
+        const band = new FramesBand(
+            lane,
+            lane.rows,
+            () => this.app.paint(figures.stacks),
+            (box) => this.#describe(figures, box),
+        );
         return { shelves: lane.length ? [{ band }] : [], bounds: { from: 0, to: lane.filled[lane.length] } };
     });
 
@@ -60,7 +67,11 @@ export class FlameView {
     show(state) {
         const figures = this.app.model.figures(state);
         this.chart.show({
-            ...this.#layout(figures), metric: figures.metric, zoom: state.flame, theme: currentTheme(state), empty: 'Nothing ran here.',
+            ...this.#layout(figures),
+            metric: figures.metric,
+            zoom: state.flame,
+            theme: currentTheme(state),
+            empty: 'Nothing ran here.',
         });
     }
 

@@ -40,7 +40,11 @@ export class Footer {
     /** @param {App} app */
     constructor(app) {
         this.app = app;
-        this.colour = dropdown('Colour by', GROUPINGS.map((name) => [name, `Colour by ${name}`]), (colour) => app.store.set({ colour }));
+        this.colour = dropdown(
+            'Colour by',
+            GROUPINGS.map((name) => [name, `Colour by ${name}`]),
+            (colour) => app.store.set({ colour }),
+        );
         this.legend = div('legend');
         this.trust = div('trust');
         this.element = element('footer', {}, this.colour.element, this.legend, this.trust);
@@ -48,8 +52,12 @@ export class Footer {
 
     #showLegend = memo((/** @type {Groups} */ groups) => {
         const { nodes } = this.app.profile;
-        fillWith(this.legend, groups.names.map((name, group) => legendKey(`group-${group}`, name)),
-            nodes.wait.some(Boolean) && legendKey('waiting', 'waiting'), nodes.sleep.some(Boolean) && legendKey('sleep', 'sleep'));
+        fillWith(
+            this.legend,
+            groups.names.map((name, group) => legendKey(`group-${group}`, name)),
+            nodes.wait.some(Boolean) && legendKey('waiting', 'waiting'),
+            nodes.sleep.some(Boolean) && legendKey('sleep', 'sleep'),
+        );
     });
 
     #showTrust = memo((/** @type {Figures} */ figures, /** @type {string} */ view) => {
@@ -58,18 +66,35 @@ export class Footer {
         const sampled = figures.sampled && !wholeRun;
         const inlined = figures.stacks.inlined && !wholeRun;
         const thinned = `The run was thinned to ${formatCount(samples.length)} samples, so short calls may be missing or look longer.`;
-        fillWith(this.trust,
-            notes.length > 0 && link(formatCounted(notes.length, 'note'), () => this.app.store.go({ view: 'findings' })),
-            run.treeCapped[0] > 0 && trustBadge('sampled', 'Call tree capped', 'Some stacks are missing. Each function’s figures for the whole run are still exact.'),
-            run.phasesCapped[0] > 0 && ['timeline', 'report'].includes(view) && trustBadge('sampled', 'Phases capped', 'Later calls are missing from the boot phases.'),
-            inlined && trustBadge('sampled', figures.stacks.capped ? 'Inlined frames capped' : 'Inlined frames apportioned',
-                'Exact for a function over the whole run, and shared out in those proportions to each stack, track and interval. '
-                + `The timeline has none. At most ${formatCount(MAX_INLINED_NODES)} are shown.`),
+        fillWith(
+            this.trust,
+            notes.length > 0 &&
+                link(formatCounted(notes.length, 'note'), () => this.app.store.go({ view: 'findings' })),
+            run.treeCapped[0] > 0 &&
+                trustBadge(
+                    'sampled',
+                    'Call tree capped',
+                    'Some stacks are missing. Each function’s figures for the whole run are still exact.',
+                ),
+            run.phasesCapped[0] > 0 &&
+                ['timeline', 'report'].includes(view) &&
+                trustBadge('sampled', 'Phases capped', 'Later calls are missing from the boot phases.'),
+            inlined &&
+                trustBadge(
+                    'sampled',
+                    figures.stacks.capped ? 'Inlined frames capped' : 'Inlined frames apportioned',
+                    'Exact for a function over the whole run, and shared out in those proportions to each stack, track and interval. ' +
+                        `The timeline has none. At most ${formatCount(MAX_INLINED_NODES)} are shown.`,
+                ),
             view === 'timeline' && !run.samplesExact[0] && !sampled && trustBadge('sampled', 'Order sampled', thinned),
             sampled && trustBadge('sampled', '≈ From samples', thinned),
             view === 'findings' || view === 'report'
-                ? [metricBadge(Metric.INSTRUCTIONS), trustBadge('estimate', 'Times estimated', 'From a model of the core, not from the chip.')]
-                : (!sampled || figures.metric !== Metric.INSTRUCTIONS) && metricBadge(figures.metric));
+                ? [
+                      metricBadge(Metric.INSTRUCTIONS),
+                      trustBadge('estimate', 'Times estimated', 'From a model of the core, not from the chip.'),
+                  ]
+                : (!sampled || figures.metric !== Metric.INSTRUCTIONS) && metricBadge(figures.metric),
+        );
     });
 
     /**

@@ -36,8 +36,13 @@ export class Overview {
         this.window = div('window');
         this.selection = div('selection');
         this.scope = div('scope');
-        this.map = element('div', { class: 'minimap', pointerdown: (event) => this.#press(event) },
-            this.canvas, this.selection, this.window);
+        this.map = element(
+            'div',
+            { class: 'minimap', pointerdown: (event) => this.#press(event) },
+            this.canvas,
+            this.selection,
+            this.window,
+        );
         this.element = div('overview', this.scope, this.map);
         new ResizeObserver(() => {
             this.#width = this.map.clientWidth;
@@ -84,14 +89,30 @@ export class Overview {
         const context = prepareCanvas(this.canvas, width, MINIMAP_HEIGHT, currentTheme(this.app.store.state));
         const lanes = axis.to > axis.from ? this.#lanes(axis) : [];
         const height = Math.floor(MINIMAP_HEIGHT / lanes.length);
-        lanes.forEach((lane, i) => drawSilhouette(context, lane, { from: axis.from, to: axis.to, width }, paint.fill, i * height, height));
+        lanes.forEach((lane, i) =>
+            drawSilhouette(context, lane, { from: axis.from, to: axis.to, width }, paint.fill, i * height, height),
+        );
     });
 
     #showScope = memo((/** @type {number[]} */ [from, to]) => {
-        const clear = element('button', { class: 'icon', 'aria-label': 'Clear the interval', click: () => this.app.selectSpan(undefined) }, '×');
-        fillWith(this.scope, to === undefined
-            ? div('label', clipped('', 'Whole run'), clipped('muted', 'Drag to select an interval'))
-            : [div('label', clipped('chosen', `${formatTime(to - from)} selected`), clipped('muted', `from ${formatTime(from)} (est.)`)), clear]);
+        const clear = element(
+            'button',
+            { class: 'icon', 'aria-label': 'Clear the interval', click: () => this.app.selectSpan(undefined) },
+            '×',
+        );
+        fillWith(
+            this.scope,
+            to === undefined
+                ? div('label', clipped('', 'Whole run'), clipped('muted', 'Drag to select an interval'))
+                : [
+                      div(
+                          'label',
+                          clipped('chosen', `${formatTime(to - from)} selected`),
+                          clipped('muted', `from ${formatTime(from)} (est.)`),
+                      ),
+                      clear,
+                  ],
+        );
     });
 
     /** @param {State} state */
@@ -101,7 +122,10 @@ export class Overview {
         if (this.#width > 0) this.#draw(axis, this.app.paint(), this.#width, devicePixelRatio);
         this.#showScope(model.interval(state));
         const ends = Object.values(this.app.selection() ?? {});
-        placeOverlay(this.selection, ends.map((end) => (end - axis.from) / (axis.to - axis.from)));
+        placeOverlay(
+            this.selection,
+            ends.map((end) => (end - axis.from) / (axis.to - axis.from)),
+        );
         placeOverlay(this.window, state.view === 'timeline' ? state.zoom : []);
     }
 }

@@ -19,8 +19,18 @@ const PANEL_ROWS = 30;
  * @param {(Node | string)[][]} rows each a label, then its figures
  */
 function figureTable(name, rows) {
-    return element('table', { class: 'figures', 'aria-label': name }, rows.map(([label, ...cells]) => (
-        element('tr', {}, element('th', {}, label), cells.map((cell) => element('td', {}, cell))))));
+    return element(
+        'table',
+        { class: 'figures', 'aria-label': name },
+        rows.map(([label, ...cells]) =>
+            element(
+                'tr',
+                {},
+                element('th', {}, label),
+                cells.map((cell) => element('td', {}, cell)),
+            ),
+        ),
+    );
 }
 
 export class Panel {
@@ -40,13 +50,33 @@ export class Panel {
     #list(title, figures, entries, whole) {
         const { app } = this;
         const rest = entries.length - PANEL_ROWS;
-        return entries.length > 0 && element('section', { 'aria-label': title },
-            element('h3', {}, title),
-            entries.slice(0, PANEL_ROWS).map(({ frame, amount, calls }) => element('button', {
-                class: 'entry', ...(calls && { title: formatCounted(calls, 'call') }),
-                click: () => (isCode(app.frames[frame]) ? app.store.go(app.selecting(frame)) : app.showTrack(frame - app.model.frames.firstTrack)),
-            }, span('name', app.nameCell(frame)), span('muted amount', amountIn(figures, amount)), meter(formatShare(amount, whole), amount / whole))),
-            rest > 0 && div('muted rest', `and ${formatCount(rest)} more`));
+        return (
+            entries.length > 0 &&
+            element(
+                'section',
+                { 'aria-label': title },
+                element('h3', {}, title),
+                entries
+                    .slice(0, PANEL_ROWS)
+                    .map(({ frame, amount, calls }) =>
+                        element(
+                            'button',
+                            {
+                                class: 'entry',
+                                ...(calls && { title: formatCounted(calls, 'call') }),
+                                click: () =>
+                                    isCode(app.frames[frame])
+                                        ? app.store.go(app.selecting(frame))
+                                        : app.showTrack(frame - app.model.frames.firstTrack),
+                            },
+                            span('name', app.nameCell(frame)),
+                            span('muted amount', amountIn(figures, amount)),
+                            meter(formatShare(amount, whole), amount / whole),
+                        ),
+                    ),
+                rest > 0 && div('muted rest', `and ${formatCount(rest)} more`),
+            )
+        );
     }
 
     /**
@@ -54,9 +84,14 @@ export class Panel {
      * @param {Matches | undefined} matches
      */
     #hottest(figures, matches) {
-        const entries = (matches?.frames ?? figures.ranked).map((frame) => ({ frame, amount: figures.byFrame.self[frame] }));
-        return this.#list(matches ? 'Matches, by self' : 'Hottest functions, by self', figures, entries, figures.whole)
-            || div('empty', matches ? 'No function matches the search.' : 'Nothing ran here.');
+        const entries = (matches?.frames ?? figures.ranked).map((frame) => ({
+            frame,
+            amount: figures.byFrame.self[frame],
+        }));
+        return (
+            this.#list(matches ? 'Matches, by self' : 'Hottest functions, by self', figures, entries, figures.whole) ||
+            div('empty', matches ? 'No function matches the search.' : 'Nothing ran here.')
+        );
     }
 
     /**
@@ -69,13 +104,18 @@ export class Panel {
         const { count, sum, min, p99, max } = perCall[metric];
         if (app.frames[frame].kind !== FrameKind.FUNCTION || !(count[frame] > 1)) return false;
         const [start, ticks] = [perCall[Metric.TIME].maxAt[frame], perCall[Metric.TIME].max[frame]];
-        return element('section', {}, element('h3', {}, 'Per call, over the whole run'), figureTable('Per call', [
-            ['Least', formatAmount(metric, min[frame])],
-            ['Mean', formatAmount(metric, sum[frame] / count[frame])],
-            ['99th percentile', `≈${formatAmount(metric, p99[frame])}`],
-            ['Most', formatAmount(metric, max[frame])],
-            ['Slowest call', link(`at ${formatTime(start)}`, () => app.showTime(start, ticks))],
-        ]));
+        return element(
+            'section',
+            {},
+            element('h3', {}, 'Per call, over the whole run'),
+            figureTable('Per call', [
+                ['Least', formatAmount(metric, min[frame])],
+                ['Mean', formatAmount(metric, sum[frame] / count[frame])],
+                ['99th percentile', `≈${formatAmount(metric, p99[frame])}`],
+                ['Most', formatAmount(metric, max[frame])],
+                ['Slowest call', link(`at ${formatTime(start)}`, () => app.showTime(start, ticks))],
+            ]),
+        );
     }
 
     /**
@@ -89,16 +129,40 @@ export class Panel {
         const { name, file, line, fn } = app.frames[frame];
         const { self, total, calls } = figures.byFrame;
         /** @type {(title: string, which: 'callers' | 'callees') => HTMLElement | false} */
-        const related = (title, which) => this.#list(title, figures,
-            neighbours(figures, frame, which).map((other) => ({ ...other, amount: other.total })), total[frame]);
+        const related = (title, which) =>
+            this.#list(
+                title,
+                figures,
+                neighbours(figures, frame, which).map((other) => ({ ...other, amount: other.total })),
+                total[frame],
+            );
         return [
-            element('section', {},
-                div('title-row', element('h2', {}, name),
-                    selected && element('button', { class: 'icon', 'aria-label': 'Clear the selection', click: () => app.select(undefined) }, '×')),
-                div('place', app.sourceLink(frame, file, line) || link('Disassembly', () => app.openSource(frame)),
-                    span('muted clipped', app.profile.functions.library[fn])),
-                figureTable('Cost', app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] }))),
-            related('Callers', 'callers'), related('Callees', 'callees'), this.#perCall(figures.metric, frame),
+            element(
+                'section',
+                {},
+                div(
+                    'title-row',
+                    element('h2', {}, name),
+                    selected &&
+                        element(
+                            'button',
+                            { class: 'icon', 'aria-label': 'Clear the selection', click: () => app.select(undefined) },
+                            '×',
+                        ),
+                ),
+                div(
+                    'place',
+                    app.sourceLink(frame, file, line) || link('Disassembly', () => app.openSource(frame)),
+                    span('muted clipped', app.profile.functions.library[fn]),
+                ),
+                figureTable(
+                    'Cost',
+                    app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] }),
+                ),
+            ),
+            related('Callers', 'callers'),
+            related('Callees', 'callees'),
+            this.#perCall(figures.metric, frame),
         ];
     }
 
@@ -106,9 +170,13 @@ export class Panel {
         /** @type {(figures: Figures, frame: number, selected: boolean, matches: Matches | undefined) => void} */
         (figures, frame, selected, matches) => {
             const focused = this.element.contains(document.activeElement);
-            fillWith(this.element, frame < 0 ? this.#hottest(figures, matches) : this.#details(figures, frame, selected));
+            fillWith(
+                this.element,
+                frame < 0 ? this.#hottest(figures, matches) : this.#details(figures, frame, selected),
+            );
             if (focused) this.element.querySelector('button')?.focus({ preventScroll: true });
-        });
+        },
+    );
 
     /** @param {State} state */
     show(state) {

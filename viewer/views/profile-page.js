@@ -27,21 +27,35 @@ const FILTERED_VIEWS = ['timeline', 'flame', 'tree', 'functions'];
 const WHOLE_RUN_VIEWS = ['source', 'findings', 'report'];
 
 function profileHelp() {
-    return helpDialog([CHART_HELP, PAGE_HELP, ['Intervals', [
-        ['Drag', 'On the minimap or the ruler: select'],
-        ['Shift drag', 'In the timeline: select'],
-        ['Click', 'On a boot phase or region: select it'],
-        ['V', 'Select what is in sight'],
-    ]], ['Tables and details', [
-        ['Double click, Enter', 'Open the source'],
-        ['←, →, *', 'Close, open; open the costliest path'],
-        ['I', 'Inlined frames on or off'],
-        ['P', 'Side panel on or off'],
-    ]]], [
-        'Instruction counts are exact. Cycles and time are estimates. A figure marked ≈ comes from samples or a histogram. '
-        + 'Pale boxes in the timeline are on a stack but not running; striped ones are waiting or asleep.',
-        'The address bar keeps the view, so a link to it can be passed on with the file. Back undoes a click.',
-    ]);
+    return helpDialog(
+        [
+            CHART_HELP,
+            PAGE_HELP,
+            [
+                'Intervals',
+                [
+                    ['Drag', 'On the minimap or the ruler: select'],
+                    ['Shift drag', 'In the timeline: select'],
+                    ['Click', 'On a boot phase or region: select it'],
+                    ['V', 'Select what is in sight'],
+                ],
+            ],
+            [
+                'Tables and details',
+                [
+                    ['Double click, Enter', 'Open the source'],
+                    ['←, →, *', 'Close, open; open the costliest path'],
+                    ['I', 'Inlined frames on or off'],
+                    ['P', 'Side panel on or off'],
+                ],
+            ],
+        ],
+        [
+            'Instruction counts are exact. Cycles and time are estimates. A figure marked ≈ comes from samples or a histogram. ' +
+                'Pale boxes in the timeline are on a stack but not running; striped ones are waiting or asleep.',
+            'The address bar keeps the view, so a link to it can be passed on with the file. Back undoes a click.',
+        ],
+    );
 }
 
 /** @param {Run} run */
@@ -59,11 +73,21 @@ function runTotals({ total, wait, sleep }) {
 /** @param {App} app */
 function trackChooser({ profile: { tracks, run }, store }) {
     const cores = run.cores[0] > 1 ? indices(run.cores[0]) : [];
-    return dropdown('Track', [
-        ['', 'All tracks'],
-        ...cores.map((core) => [`core=${core}`, `Core ${core}`]),
-        ...tracks.name.map((name) => [`track=${name}`, name]),
-    ], (value) => store.set({ track: '', core: '', flame: [], ...(value && { [value.split('=')[0]]: value.slice(value.indexOf('=') + 1) }) }));
+    return dropdown(
+        'Track',
+        [
+            ['', 'All tracks'],
+            ...cores.map((core) => [`core=${core}`, `Core ${core}`]),
+            ...tracks.name.map((name) => [`track=${name}`, name]),
+        ],
+        (value) =>
+            store.set({
+                track: '',
+                core: '',
+                flame: [],
+                ...(value && { [value.split('=')[0]]: value.slice(value.indexOf('=') + 1) }),
+            }),
+    );
 }
 
 /**
@@ -85,7 +109,11 @@ export function openProfilePage(profile) {
     const [overview, panel, footer] = [new Overview(app), new Panel(app), new Footer(app)];
     const track = trackChooser(app);
     const inlined = checkbox('Inlined frames', (on) => store.set({ inlined: on }));
-    const reset = element('button', { class: 'plain', title: 'Reset the zoom (0)', click: () => store.go({ zoom: [], flame: [] }) }, 'Reset zoom');
+    const reset = element(
+        'button',
+        { class: 'plain', title: 'Reset the zoom (0)', click: () => store.go({ zoom: [], flame: [] }) },
+        'Reset zoom',
+    );
 
     const shell = new Shell(store, {
         title: images.path.map(baseName).join(' + ') || 'Profile',
@@ -123,7 +151,7 @@ export function openProfilePage(profile) {
         track.element.hidden = !filtered || tracks.length < 2;
         inlined.element.hidden = !filtered || !inlines.length;
         shell.metric.element.hidden = !filtered && state.view !== 'source';
-        reset.hidden = !({ timeline: state.zoom, flame: state.flame }[state.view]?.length);
+        reset.hidden = !{ timeline: state.zoom, flame: state.flame }[state.view]?.length;
         inlined.input.checked = state.inlined;
         track.show((state.track && `track=${state.track}`) || (state.core && `core=${state.core}`));
         if (filtered) overview.show(state);

@@ -1,6 +1,14 @@
 /** Whole-run tables: boot, threads, interrupts, waiting, memory, regions, power and the console. */
 
-import { formatAddress, formatBytes, formatCount, formatHertz, formatNano, formatShare, formatTime } from '../data/format.js';
+import {
+    formatAddress,
+    formatBytes,
+    formatCount,
+    formatHertz,
+    formatNano,
+    formatShare,
+    formatTime,
+} from '../data/format.js';
 import { indices } from '../data/lists.js';
 import { MarkerKind, Metric, TrackKind, callChain } from '../data/profile.js';
 import { clipped, div, element, fillWith, link, meter, span } from '../ui/dom.js';
@@ -25,16 +33,36 @@ function reportSection(title, rows, columns) {
     if (!rows.length) return [];
     const body = element('tbody');
     /** @param {number[]} shown */
-    const showRows = (shown) => fillWith(body, shown.map((row) => (
-        element('tr', {}, columns.map(([, cell, kind]) => element('td', { class: kind ?? 'figure' }, cell(row)))))));
+    const showRows = (shown) =>
+        fillWith(
+            body,
+            shown.map((row) =>
+                element(
+                    'tr',
+                    {},
+                    columns.map(([, cell, kind]) => element('td', { class: kind ?? 'figure' }, cell(row))),
+                ),
+            ),
+        );
     showRows(rows.slice(0, REPORT_ROWS));
     const more = link(`Show all ${formatCount(rows.length)}`, () => {
         showRows(rows);
         more.remove();
     });
-    const head = element('tr', {}, columns.map(([name, , kind]) => element('th', { class: kind ?? 'figure' }, name)));
-    return [element('section', { 'aria-label': title }, element('h2', {}, title),
-        element('table', { class: 'report' }, element('thead', {}, head), body), rows.length > REPORT_ROWS && more)];
+    const head = element(
+        'tr',
+        {},
+        columns.map(([name, , kind]) => element('th', { class: kind ?? 'figure' }, name)),
+    );
+    return [
+        element(
+            'section',
+            { 'aria-label': title },
+            element('h2', {}, title),
+            element('table', { class: 'report' }, element('thead', {}, head), body),
+            rows.length > REPORT_ROWS && more,
+        ),
+    ];
 }
 
 /**
@@ -68,8 +96,14 @@ function bootSection(app) {
     const ticks = phases.cost[Metric.TIME];
     const whole = run.total[Metric.TIME][0];
     return reportSection('Boot timeline', indices(phases.length), [
-        ['Phase', (row) => link(`${functions.name[phases.fn[row]] ?? ''}${phases.ownCode[row] ? ' (own code)' : ''}`,
-            () => app.showTime(phases.start[row], phases.calls[row] > 1 || phases.ownCode[row] ? 0 : ticks[row])), 'text'],
+        [
+            'Phase',
+            (row) =>
+                link(`${functions.name[phases.fn[row]] ?? ''}${phases.ownCode[row] ? ' (own code)' : ''}`, () =>
+                    app.showTime(phases.start[row], phases.calls[row] > 1 || phases.ownCode[row] ? 0 : ticks[row]),
+                ),
+            'text',
+        ],
         ['Start', (row) => formatTime(phases.start[row])],
         ['Time', (row) => formatTime(ticks[row])],
         ['', (row) => meter(formatShare(ticks[row], whole), ticks[row] / whole)],
@@ -100,19 +134,37 @@ function trackSections(app) {
     /** @param {number} row */
     const masker = (row) => nodes.fn[maskedSpans.node[row]] ?? -1;
     return [
-        ...reportSection('Threads', all.filter((row) => tracks.kind[row] !== TrackKind.EXCEPTION), common),
-        ...reportSection('Interrupts', all.filter((row) => tracks.kind[row] === TrackKind.EXCEPTION), [
-            ...common,
-            ['Worst latency', (row) => formatTime(tracks.latency.max[row])],
-            ['Nesting', (row) => formatCount(tracks.nesting[row])],
-            ['Event', (row) => clipped('muted', tracks.event[row]), 'text'],
-        ]),
+        ...reportSection(
+            'Threads',
+            all.filter((row) => tracks.kind[row] !== TrackKind.EXCEPTION),
+            common,
+        ),
+        ...reportSection(
+            'Interrupts',
+            all.filter((row) => tracks.kind[row] === TrackKind.EXCEPTION),
+            [
+                ...common,
+                ['Worst latency', (row) => formatTime(tracks.latency.max[row])],
+                ['Nesting', (row) => formatCount(tracks.nesting[row])],
+                ['Event', (row) => clipped('muted', tracks.event[row]), 'text'],
+            ],
+        ),
         ...reportSection('Interrupts masked', indices(maskedSpans.length), [
             ['Function', (row) => clipped('', functions.name[masker(row)] ?? ''), 'text'],
             ['Source', (row) => app.sourceLink(masker(row), maskedSpans.file[row], maskedSpans.line[row]), 'text'],
-            ['Masks', (row) => (maskedSpans.basePriority[row] ? `BASEPRI ${maskedSpans.basePriority[row]}` : 'All'), 'text'],
+            [
+                'Masks',
+                (row) => (maskedSpans.basePriority[row] ? `BASEPRI ${maskedSpans.basePriority[row]}` : 'All'),
+                'text',
+            ],
             ['Start', (row) => formatTime(maskedSpans.start[row])],
-            ['Time', (row) => link(formatTime(maskedSpans.ticks[row]), () => app.showTime(maskedSpans.start[row], maskedSpans.ticks[row]))],
+            [
+                'Time',
+                (row) =>
+                    link(formatTime(maskedSpans.ticks[row]), () =>
+                        app.showTime(maskedSpans.start[row], maskedSpans.ticks[row]),
+                    ),
+            ],
         ]),
     ];
 }
@@ -121,14 +173,26 @@ function trackSections(app) {
 function waitSection(app) {
     const { waits } = app.profile;
     const ticks = waits.cost[Metric.TIME];
-    return reportSection('Waiting and sleep', indices(waits.length).sort((a, b) => ticks[b] - ticks[a]), [
-        ...placeColumns(app, waits),
-        ['Kind', (row) => WAIT_NAMES[waits.kind[row]], 'text'],
-        ['On', (row) => clipped('', waits.watchedName[row] || (waits.watched[row] ? formatAddress(waits.watched[row]) : '')), 'text'],
-        ['Times', (row) => formatCount(waits.episodes[row])],
-        ['Longest', (row) => formatTime(waits.longest[row])],
-        ['Time', (row) => formatTime(ticks[row])],
-    ]);
+    return reportSection(
+        'Waiting and sleep',
+        indices(waits.length).sort((a, b) => ticks[b] - ticks[a]),
+        [
+            ...placeColumns(app, waits),
+            ['Kind', (row) => WAIT_NAMES[waits.kind[row]], 'text'],
+            [
+                'On',
+                (row) =>
+                    clipped(
+                        '',
+                        waits.watchedName[row] || (waits.watched[row] ? formatAddress(waits.watched[row]) : ''),
+                    ),
+                'text',
+            ],
+            ['Times', (row) => formatCount(waits.episodes[row])],
+            ['Longest', (row) => formatTime(waits.longest[row])],
+            ['Time', (row) => formatTime(ticks[row])],
+        ],
+    );
 }
 
 /** @param {App} app */
@@ -142,25 +206,42 @@ function memorySections(app) {
     /** @param {number} row */
     const size = (row) => stackTop[row] - stackLimit[row];
     return [
-        ...reportSection('Stacks', indices(tracks.length).filter((row) => used(row) > 0), [
-            ['Track', (row) => clipped('', tracks.name[row]), 'text'],
-            ['Deepest', (row) => formatBytes(used(row))],
-            ['Left', (row) => stackLimit[row] > 0 && formatBytes(size(row) - used(row))],
-            ['', (row) => stackLimit[row] > 0 && meter(formatShare(used(row), size(row)), used(row) / size(row))],
-            ['Reached by', (row) => clipped('muted wide', callChain(app.profile, tracks.stackNode[row]).join(' › ')), 'text'],
-        ]),
+        ...reportSection(
+            'Stacks',
+            indices(tracks.length).filter((row) => used(row) > 0),
+            [
+                ['Track', (row) => clipped('', tracks.name[row]), 'text'],
+                ['Deepest', (row) => formatBytes(used(row))],
+                ['Left', (row) => stackLimit[row] > 0 && formatBytes(size(row) - used(row))],
+                ['', (row) => stackLimit[row] > 0 && meter(formatShare(used(row), size(row)), used(row) / size(row))],
+                [
+                    'Reached by',
+                    (row) => clipped('muted wide', callChain(app.profile, tracks.stackNode[row]).join(' › ')),
+                    'text',
+                ],
+            ],
+        ),
         ...reportSection('Heaps', indices(heaps.length), [
             ['Allocator', (row) => clipped('', heaps.name[row]), 'text'],
-            plain('Allocations', heaps.allocations), plain('Frees', heaps.frees), plain('Failures', heaps.failures),
+            plain('Allocations', heaps.allocations),
+            plain('Frees', heaps.frees),
+            plain('Failures', heaps.failures),
             plain('Allocated', heaps.bytes, formatBytes),
             ['Peak', (row) => link(formatBytes(heaps.peakBytes[row]), () => app.showTime(heaps.peakAt[row], 0))],
             plain('Still live', heaps.liveBytes, formatBytes),
         ]),
-        ...reportSection('Allocation sites', indices(heapSites.length).sort((a, b) => heapSites.bytes[b] - heapSites.bytes[a]), [
-            ...placeColumns(app, heapSites), plain('Allocations', heapSites.allocations), plain('Frees', heapSites.frees),
-            plain('Allocated', heapSites.bytes, formatBytes), plain('Peak', heapSites.peakBytes, formatBytes),
-            plain('Still live', heapSites.liveBytes, formatBytes),
-        ]),
+        ...reportSection(
+            'Allocation sites',
+            indices(heapSites.length).sort((a, b) => heapSites.bytes[b] - heapSites.bytes[a]),
+            [
+                ...placeColumns(app, heapSites),
+                plain('Allocations', heapSites.allocations),
+                plain('Frees', heapSites.frees),
+                plain('Allocated', heapSites.bytes, formatBytes),
+                plain('Peak', heapSites.peakBytes, formatBytes),
+                plain('Still live', heapSites.liveBytes, formatBytes),
+            ],
+        ),
     ];
 }
 
@@ -178,31 +259,61 @@ function otherSections(app) {
             ...spreadColumns(app, regions.perSpan[Metric.TIME]),
         ]),
         ...reportSection('Power', indices(power.length), [
-            ['Mode', (row) => POWER_MODES[power.mode[row]] + (run.cores[0] > 1 ? `, core ${power.core[row]}` : ''), 'text'],
+            [
+                'Mode',
+                (row) => POWER_MODES[power.mode[row]] + (run.cores[0] > 1 ? `, core ${power.core[row]}` : ''),
+                'text',
+            ],
             ['Clock', (row) => formatHertz(power.hz[row])],
             ['Time', (row) => formatTime(power.ticks[row])],
             ['', (row) => meter(formatShare(power.ticks[row], whole), power.ticks[row] / whole)],
             ['Current', (row) => (power.nanoamps[row] < 0 ? '–' : formatNano(power.nanoamps[row], 'A'))],
         ]),
-        ...reportSection('Console and events', indices(markers.length).filter((row) => markers.kind[row] !== MarkerKind.REGION), [
-            ['At', (row) => link(formatTime(markers.start[row]), () => app.showTime(markers.start[row], 0))],
-            ['Kind', (row) => span('muted', MARKER_NAMES[markers.kind[row]]), 'text'],
-            ['Text', (row) => clipped('code wide', markers.text[row]), 'text'],
-        ]),
+        ...reportSection(
+            'Console and events',
+            indices(markers.length).filter((row) => markers.kind[row] !== MarkerKind.REGION),
+            [
+                ['At', (row) => link(formatTime(markers.start[row]), () => app.showTime(markers.start[row], 0))],
+                ['Kind', (row) => span('muted', MARKER_NAMES[markers.kind[row]]), 'text'],
+                ['Text', (row) => clipped('code wide', markers.text[row]), 'text'],
+            ],
+        ),
     ];
 }
 
 /** @param {App} app */
 export function reportView(app) {
     const { run, images } = app.profile;
-    const sections = [...bootSection(app), ...trackSections(app), ...waitSection(app), ...memorySections(app), ...otherSections(app)];
-    const facts = [
-        ['Images', images.path.join(', ')], ['Device', run.device[0]], ['Stopped', run.stopReason[0]],
-        ['Exit status', String(run.exitStatus[0] | 0)], ['Recorded by', `ra8emu ${run.version[0]}, mode ${run.mode[0]}`],
+    const sections = [
+        ...bootSection(app),
+        ...trackSections(app),
+        ...waitSection(app),
+        ...memorySections(app),
+        ...otherSections(app),
     ];
-    sections.push(element('section', { 'aria-label': 'Run' }, element('h2', {}, 'Run'),
-        element('dl', { class: 'notes' }, facts.flatMap(([name, text]) => [element('dt', {}, name), element('dd', {}, text)]))));
-    const contents = div('contents', sections.map((section) => link(section.getAttribute('aria-label') ?? '', () => section.scrollIntoView())));
+    const facts = [
+        ['Images', images.path.join(', ')],
+        ['Device', run.device[0]],
+        ['Stopped', run.stopReason[0]],
+        ['Exit status', String(run.exitStatus[0] | 0)],
+        ['Recorded by', `ra8emu ${run.version[0]}, mode ${run.mode[0]}`],
+    ];
+    sections.push(
+        element(
+            'section',
+            { 'aria-label': 'Run' },
+            element('h2', {}, 'Run'),
+            element(
+                'dl',
+                { class: 'notes' },
+                facts.flatMap(([name, text]) => [element('dt', {}, name), element('dd', {}, text)]),
+            ),
+        ),
+    );
+    const contents = div(
+        'contents',
+        sections.map((section) => link(section.getAttribute('aria-label') ?? '', () => section.scrollIntoView())),
+    );
     const page = element('div', { class: 'document', tabindex: '0' }, contents, div('column', sections));
     return { element: page, focus: page, show() {} };
 }

@@ -4,12 +4,15 @@ import { formatAddress, formatAmount, formatShare, metricTitle } from '../data/f
 import { Listings } from '../data/listing.js';
 import { memo } from '../data/lists.js';
 import { baseName, placeName } from '../data/profile.js';
-import { checkbox, clipped, div, element, fillWith, meter, span } from '../ui/dom.js';
+import { checkbox, clipped, div, dropdown, element, fillWith, meter, span } from '../ui/dom.js';
 import { Table } from '../ui/table.js';
 
+/** @import { Figures } from '../data/figures.js' */
 /** @import { ListingRow } from '../data/listing.js' */
 /** @import { State } from '../data/model.js' */
 /** @import { App } from './app.js' */
+
+const CHOOSER_FUNCTIONS = 100;
 
 export class SourceView {
     /** @type {{rows: number[], lines: ListingRow[], whole: number}} */
@@ -28,9 +31,13 @@ export class SourceView {
             },
         });
         this.heading = div('heading');
+        this.chooser = div('');
         this.toggle = checkbox('Disassembly', (asm) => app.store.set({ asm }));
-        this.element = div('stack source', div('toolbar', this.heading, this.toggle.element),
-            div('split', this.lines.element, this.code.element));
+        this.element = div(
+            'stack source',
+            div('toolbar', this.heading, this.chooser, this.toggle.element),
+            div('split', this.lines.element, this.code.element),
+        );
         this.focus = this.lines.element;
     }
 
@@ -43,11 +50,27 @@ export class SourceView {
         const rows = frame < 0 ? [] : this.listings.instructionsOf(frame);
         const lines = frame < 0 ? [] : this.listings.linesOf(frame, rows, metric);
         const whole = rows.reduce((sum, row) => sum + this.app.profile.instructions.cost[metric][row], 0);
-        fillWith(this.heading, frame >= 0 && [
-            element('h2', {}, clipped('', this.app.frames[frame].name)),
-            clipped('muted', `${metricTitle(metric)}: ${formatAmount(metric, whole)} in its own code, over the whole run`),
-        ]);
+        fillWith(
+            this.heading,
+            frame >= 0 && [
+                element('h2', {}, clipped('', this.app.frames[frame].name)),
+                clipped(
+                    'muted',
+                    `${metricTitle(metric)}: ${formatAmount(metric, whole)} in its own code, over the whole run`,
+                ),
+            ],
+        );
         return { rows, lines, whole };
+    });
+
+    #fillChooser = memo((/** @type {Figures} */ { ranked }) => {
+        const { app } = this;
+        const options = ranked.slice(0, CHOOSER_FUNCTIONS).map((frame) => [String(frame), app.frames[frame].name]);
+        const menu = dropdown('Function', [['', 'Hottest functions…'], ...options], (frame) => {
+            app.openSource(Number(frame));
+            menu.show('');
+        });
+        fillWith(this.chooser, ranked.length > 1 && menu.element);
     });
 
     /** @param {number} file */
@@ -64,7 +87,9 @@ export class SourceView {
     #costCells(metric, cost) {
         const { whole } = this.#shown;
         if (cost === undefined) return ['', ''];
-        return cost ? [formatAmount(metric, cost), meter(formatShare(cost, whole), cost / whole)] : [span('muted', '0'), ''];
+        return cost
+            ? [formatAmount(metric, cost), meter(formatShare(cost, whole), cost / whole)]
+            : [span('muted', '0'), ''];
     }
 
     /**
@@ -78,7 +103,11 @@ export class SourceView {
             return [[element('strong', { title: path }, baseName(path)), span('warning', this.#fileRemark(file))]];
         }
         const inlined = inlinedCost > 0 && span('tag', `${formatShare(inlinedCost, this.#shown.whole)} inlined`);
-        return [...this.#costCells(metric, cost), span('muted code', line ? String(line) : '?'), [clipped('code', text), inlined]];
+        return [
+            ...this.#costCells(metric, cost),
+            span('muted code', line ? String(line) : '?'),
+            [clipped('code', text), inlined],
+        ];
     }
 
     /** @param {State} state */
@@ -88,8 +117,12 @@ export class SourceView {
         const metric = model.metric(state);
         const frame = model.subject(state);
         const fresh = this.#listing(frame, metric) !== this.#shown;
-        const { rows, lines } = this.#shown = this.#listing(frame, metric);
-        const costs = [{ title: 'Self', width: '88px', figure: true }, { title: '', width: '60px', figure: true }];
+        const { rows, lines } = (this.#shown = this.#listing(frame, metric));
+        const costs = [
+            { title: 'Self', width: '88px', figure: true },
+            { title: '', width: '60px', figure: true },
+        ];
+        this.#fillChooser(model.figures(state));
         this.toggle.input.checked = state.asm;
         this.code.element.hidden = !state.asm && lines.length > 0;
         this.lines.element.hidden = lines.length === 0 && rows.length > 0;
@@ -107,25 +140,45 @@ export class SourceView {
             return Array.from({ length }).findIndex((_, row) => fits(row));
         };
 
-        this.lines.show({
-            columns: [...costs, { title: 'Line', width: '48px', figure: true }, { title: 'Source', width: 'minmax(0, 1fr)' }],
-            length: lines.length, empty: 'No code to show.',
-            attributes: (row) => ({ class: `row ${lines[row].kind}` }),
-            cells: (row) => this.#lineCells(lines[row], metric),
-        }, cursorIn(this.lines, (row) => keyOf(lines[row]) === chosen, lines.length));
-        this.code.show({
-            columns: [...costs, { title: 'Address', width: '76px' }, { title: 'Instruction', width: 'minmax(0, 1fr)' }],
-            length: rows.length, empty: '',
-            attributes: (at) => ({
-                class: lines.length && onChosenLine(rows[at]) ? 'row related' : 'row',
-                title: [placeName(profile, instructions.file[rows[at]], instructions.line[rows[at]]),
-                    inlines.name[instructions.inlined[rows[at]]]].filter(Boolean).join(', inlined from '),
-            }),
-            cells: (at) => [
-                ...this.#costCells(metric, instructions.cost[metric][rows[at]]),
-                span('muted code', formatAddress(instructions.address[rows[at]]).slice(2)),
-                span('code clipped', instructions.text[rows[at]]),
-            ],
-        }, cursorIn(this.code, (at) => onChosenLine(rows[at]), rows.length));
+        this.lines.show(
+            {
+                columns: [
+                    ...costs,
+                    { title: 'Line', width: '48px', figure: true },
+                    { title: 'Source', width: 'minmax(0, 1fr)' },
+                ],
+                length: lines.length,
+                empty: 'No code to show.',
+                attributes: (row) => ({ class: `row ${lines[row].kind}` }),
+                cells: (row) => this.#lineCells(lines[row], metric),
+            },
+            cursorIn(this.lines, (row) => keyOf(lines[row]) === chosen, lines.length),
+        );
+        this.code.show(
+            {
+                columns: [
+                    ...costs,
+                    { title: 'Address', width: '76px' },
+                    { title: 'Instruction', width: 'minmax(0, 1fr)' },
+                ],
+                length: rows.length,
+                empty: '',
+                attributes: (at) => ({
+                    class: lines.length && onChosenLine(rows[at]) ? 'row related' : 'row',
+                    title: [
+                        placeName(profile, instructions.file[rows[at]], instructions.line[rows[at]]),
+                        inlines.name[instructions.inlined[rows[at]]],
+                    ]
+                        .filter(Boolean)
+                        .join(', inlined from '),
+                }),
+                cells: (at) => [
+                    ...this.#costCells(metric, instructions.cost[metric][rows[at]]),
+                    span('muted code', formatAddress(instructions.address[rows[at]]).slice(2)),
+                    span('code clipped', instructions.text[rows[at]]),
+                ],
+            },
+            cursorIn(this.code, (at) => onChosenLine(rows[at]), rows.length),
+        );
     }
 }

@@ -25,7 +25,12 @@ const INDENT_PIXELS = 14;
  */
 function costColumns(sortable) {
     /** @param {string} title */
-    const figure = (title) => ({ title, width: '104px', figure: true, sort: sortable ? title.toLowerCase() : undefined });
+    const figure = (title) => ({
+        title,
+        width: '104px',
+        figure: true,
+        sort: sortable ? title.toLowerCase() : undefined,
+    });
     const share = { title: '', width: '68px', figure: true };
     return [figure('Self'), share, figure('Total'), share, { ...figure('Calls'), width: '88px' }];
 }
@@ -37,7 +42,10 @@ function costColumns(sortable) {
  */
 function costCells(app, figures, { frame, self, total, calls }) {
     /** @param {number} amount */
-    const pair = (amount) => [amountIn(figures, amount), meter(formatShare(amount, figures.whole), amount / figures.whole)];
+    const pair = (amount) => [
+        amountIn(figures, amount),
+        meter(formatShare(amount, figures.whole), amount / figures.whole),
+    ];
     return [...pair(self), ...pair(total), app.callsText(figures, frame, calls)];
 }
 
@@ -52,7 +60,8 @@ export function sortRows(rows, sort, keys) {
     const keyOf = Object.hasOwn(keys, name) ? keys[name] : Object.values(keys)[0];
     const direction = sort.startsWith('-') ? -1 : 1;
     const { compare } = new Intl.Collator('en', { numeric: true });
-    return rows.map((row) => ({ row, key: keyOf(row) }))
+    return rows
+        .map((row) => ({ row, key: keyOf(row) }))
         .sort((a, b) => direction * (typeof a.key === 'string' ? compare(a.key, String(b.key)) : Number(b.key) - a.key))
         .map(({ row }) => row);
 }
@@ -80,46 +89,60 @@ export class FunctionsView {
     #perCall({ metric, interval }, frame) {
         const { sum, count } = this.app.profile.functions.perCall[metric];
         const { track, core } = this.app.store.state;
-        const known = this.app.frames[frame].kind === FrameKind.FUNCTION && count[frame] && !interval && !track && !core;
+        const known =
+            this.app.frames[frame].kind === FrameKind.FUNCTION && count[frame] && !interval && !track && !core;
         return known ? sum[frame] / count[frame] : -1;
     }
 
-    #sorted = memo((/** @type {Figures} */ figures, /** @type {Matches | undefined} */ matches, /** @type {string} */ sort) => {
-        const { self, total, calls } = figures.byFrame;
-        return sortRows(matches?.frames ?? figures.ranked, sort, {
-            self: (frame) => self[frame],
-            total: (frame) => total[frame],
-            calls: (frame) => calls[frame],
-            mean: (frame) => this.#perCall(figures, frame),
-            name: (frame) => this.app.frames[frame].name,
-            source: (frame) => this.app.placeOf(frame),
-        });
-    });
+    #sorted = memo(
+        (/** @type {Figures} */ figures, /** @type {Matches | undefined} */ matches, /** @type {string} */ sort) => {
+            const { self, total, calls } = figures.byFrame;
+            return sortRows(matches?.frames ?? figures.ranked, sort, {
+                self: (frame) => self[frame],
+                total: (frame) => total[frame],
+                calls: (frame) => calls[frame],
+                mean: (frame) => this.#perCall(figures, frame),
+                name: (frame) => this.app.frames[frame].name,
+                source: (frame) => this.app.placeOf(frame),
+            });
+        },
+    );
 
     /** @param {State} state */
     show(state) {
         const { app } = this;
         const figures = app.model.figures(state);
         const { self, total, calls } = figures.byFrame;
-        const rows = this.#rows = this.#sorted(figures, app.model.matches(state), state.sort);
-        this.table.show({
-            columns: [
-                { title: 'Function', width: 'minmax(160px, 2fr)', sort: 'name' }, ...costColumns(true),
-                { title: 'Per call', width: '96px', figure: true, sort: 'mean' },
-                { title: 'Source', width: 'minmax(80px, 1fr)', sort: 'source' },
-            ],
-            length: rows.length, sort: state.sort, empty: state.search ? 'No function matches the search.' : 'Nothing ran here.',
-            cells: (row) => {
-                const frame = rows[row];
-                const mean = this.#perCall(figures, frame);
-                return [
-                    app.nameCell(frame),
-                    ...costCells(app, figures, { frame, self: self[frame], total: total[frame], calls: calls[frame] }),
-                    mean < 0 ? '–' : formatAmount(figures.metric, mean),
-                    clipped('muted', app.placeOf(frame)),
-                ];
+        const rows = (this.#rows = this.#sorted(figures, app.model.matches(state), state.sort));
+        this.table.show(
+            {
+                columns: [
+                    { title: 'Function', width: 'minmax(160px, 2fr)', sort: 'name' },
+                    ...costColumns(true),
+                    { title: 'Per call', width: '96px', figure: true, sort: 'mean' },
+                    { title: 'Source', width: 'minmax(80px, 1fr)', sort: 'source' },
+                ],
+                length: rows.length,
+                sort: state.sort,
+                empty: state.search ? 'No function matches the search.' : 'Nothing ran here.',
+                cells: (row) => {
+                    const frame = rows[row];
+                    const mean = this.#perCall(figures, frame);
+                    return [
+                        app.nameCell(frame),
+                        ...costCells(app, figures, {
+                            frame,
+                            self: self[frame],
+                            total: total[frame],
+                            calls: calls[frame],
+                        }),
+                        mean < 0 ? '–' : formatAmount(figures.metric, mean),
+                        clipped('muted', app.placeOf(frame)),
+                    ];
+                },
             },
-        }, rows.indexOf(app.model.selected(state)));
+            rows.indexOf(app.model.selected(state)),
+        );
     }
 }
 
@@ -132,13 +155,23 @@ export class CallTreeView {
     /** @param {App} app */
     constructor(app) {
         this.app = app;
-        this.table = new Table('Call tree', {
-            chosen: (row) => this.#choose(this.#outline?.rows[row]),
-            opened: (row) => app.openSource(this.#outline?.rows[row].frame),
-            key: (_row, key) => this.#key(key),
-        }, 'treegrid');
-        this.direction = segmented('Direction', [['false', 'Top down'], ['true', 'Bottom up']],
-            (up) => app.store.set({ up: up === 'true' }));
+        this.table = new Table(
+            'Call tree',
+            {
+                chosen: (row) => this.#choose(this.#outline?.rows[row]),
+                opened: (row) => app.openSource(this.#outline?.rows[row].frame),
+                key: (_row, key) => this.#key(key),
+            },
+            'treegrid',
+        );
+        this.direction = segmented(
+            'Direction',
+            [
+                ['false', 'Top down'],
+                ['true', 'Bottom up'],
+            ],
+            (up) => app.store.set({ up: up === 'true' }),
+        );
         this.hint = clipped('muted', '');
         this.element = div('stack', div('toolbar', this.direction.element, this.hint), this.table.element);
         this.focus = this.table.element;
@@ -165,7 +198,7 @@ export class CallTreeView {
 
     #outlineOf = memo((/** @type {Figures} */ figures, /** @type {boolean} */ up) => {
         this.#cursor = undefined;
-        return this.#outline = new Outline(figures, up, this.#outline);
+        return (this.#outline = new Outline(figures, up, this.#outline));
     });
 
     /**
@@ -180,7 +213,11 @@ export class CallTreeView {
             dblclick: (event) => event.stopPropagation(),
         });
         twisty.style.marginLeft = `${Math.max(0, branch.level - hiddenLevels) * INDENT_PIXELS}px`;
-        return [twisty, ...this.app.nameCell(branch.frame), hiddenLevels > 0 && span('muted level', `level ${branch.level}`)];
+        return [
+            twisty,
+            ...this.app.nameCell(branch.frame),
+            hiddenLevels > 0 && span('muted level', `level ${branch.level}`),
+        ];
     }
 
     /** @param {State} state */
@@ -193,17 +230,24 @@ export class CallTreeView {
         const { rows } = outline;
         this.direction.show(String(state.up));
         this.hint.textContent = state.up ? 'Open a function to see how its cost divides among its callers.' : '';
-        this.table.show({
-            columns: [{ title: 'Function', width: 'minmax(240px, 1fr)' }, ...costColumns(false)],
-            length: rows.length, empty: 'Nothing ran here.',
-            attributes: (row) => ({
-                'aria-level': String(rows[row].level + 1),
-                ...(!rows[row].leaf && { 'aria-expanded': String(rows[row].open) }),
-            }),
-            cells: (row, first, end) => {
-                const deepest = Math.max(...rows.slice(first, end).map(({ level }) => level));
-                return [this.#nameCell(outline, rows[row], Math.max(0, deepest - MAX_INDENT_LEVELS)), ...costCells(app, figures, rows[row])];
+        this.table.show(
+            {
+                columns: [{ title: 'Function', width: 'minmax(240px, 1fr)' }, ...costColumns(false)],
+                length: rows.length,
+                empty: 'Nothing ran here.',
+                attributes: (row) => ({
+                    'aria-level': String(rows[row].level + 1),
+                    ...(!rows[row].leaf && { 'aria-expanded': String(rows[row].open) }),
+                }),
+                cells: (row, first, end) => {
+                    const deepest = Math.max(...rows.slice(first, end).map(({ level }) => level));
+                    return [
+                        this.#nameCell(outline, rows[row], Math.max(0, deepest - MAX_INDENT_LEVELS)),
+                        ...costCells(app, figures, rows[row]),
+                    ];
+                },
             },
-        }, this.#cursor ? rows.indexOf(this.#cursor) : -1);
+            this.#cursor ? rows.indexOf(this.#cursor) : -1,
+        );
     }
 }

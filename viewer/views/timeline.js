@@ -49,16 +49,21 @@ export class TimelineView {
         const { store } = app;
         this.app = app;
         this.corner = div('corner muted');
-        this.chart = new Chart('Timeline', {
-            zoomed: (zoom) => store.set({ zoom }),
-            selected: (stretch) => app.selectSpan(stretch),
-            opened: ({ frame }) => app.openSource(frame),
-            clicked: (hit, zoom) => store.go({
-                ...app.selecting(hit?.interval ? undefined : hit?.frame),
-                ...(zoom && { zoom }),
-                ...(hit?.interval && { range: hit.interval.map((ticks) => ticks / TICKS_PER_NS) }),
-            }),
-        }, this.corner);
+        this.chart = new Chart(
+            'Timeline',
+            {
+                zoomed: (zoom) => store.set({ zoom }),
+                selected: (stretch) => app.selectSpan(stretch),
+                opened: ({ frame }) => app.openSource(frame),
+                clicked: (hit, zoom) =>
+                    store.go({
+                        ...app.selecting(hit?.interval ? undefined : hit?.frame),
+                        ...(zoom && { zoom }),
+                        ...(hit?.interval && { range: hit.interval.map((ticks) => ticks / TICKS_PER_NS) }),
+                    }),
+            },
+            this.corner,
+        );
         this.input = new ChartInput(this.chart);
         this.element = this.chart.element;
         this.focus = this.chart.scroller;
@@ -66,8 +71,9 @@ export class TimelineView {
 
     #lanes = memo((/** @type {Axis} */ axis) => trackLanes(this.app.profile, this.app.model.plainStacks, axis));
 
-    #loads = memo((/** @type {Groups} */ groups) => (
-        this.app.model.schedule.cores.map((stretch) => new Load(this.app.profile, groups, stretch))));
+    #loads = memo((/** @type {Groups} */ groups) =>
+        this.app.model.schedule.cores.map((stretch) => new Load(this.app.profile, groups, stretch)),
+    );
 
     /**
      * @param {Lane} lane
@@ -82,14 +88,28 @@ export class TimelineView {
         const { self, total, calls } = figures.byFrame;
         const code = isCode(app.frames[frame]);
         const about = exact ? '' : '≈';
-        const [what, start] = [code && exact && !several ? 'This call' : 'This stretch', formatTime(axis.ticksAt(from))];
+        const [what, start] = [
+            code && exact && !several ? 'This call' : 'This stretch',
+            formatTime(axis.ticksAt(from)),
+        ];
         return {
             title: app.frames[frame].name,
             subtitle: app.subtitleOf(frame),
             rows: [
-                ...(several ? [] : [[what, about + formatAmount(axis.metric, lane.spent[last + 1] - lane.spent[first]), '']]),
+                ...(several
+                    ? []
+                    : [[what, about + formatAmount(axis.metric, lane.spent[last + 1] - lane.spent[first]), '']]),
                 ['Starts (est.)', about + start, ''],
-                ...(code ? [[app.basis(figures)], ...app.costRows(figures, frame, { self: self[frame], total: total[frame], calls: calls[frame] })] : []),
+                ...(code
+                    ? [
+                          [app.basis(figures)],
+                          ...app.costRows(figures, frame, {
+                              self: self[frame],
+                              total: total[frame],
+                              calls: calls[frame],
+                          }),
+                      ]
+                    : []),
             ],
             note: several ? 'Several calls: zoom in to part them.' : '',
         };
@@ -106,20 +126,42 @@ export class TimelineView {
         const lane = this.#lanes(axis)[track];
         const all = Math.max(1, lane.rows);
         const rows = Math.min(all, this.#rows.get(track) ?? (alone ? all : SHORT_LANE_ROWS));
-        const band = new FramesBand(lane, rows, () => app.paint(), (box) => this.#describe(lane, axis, box));
+        const band = new FramesBand(
+            lane,
+            rows,
+            () => app.paint(),
+            (box) => this.#describe(lane, axis, box),
+        );
         this.#bands.set(track, band);
 
         const cost = tracks.cost[axis.metric];
         const kind = tracks.idleThread[track] ? 'idle thread' : ['', 'thread', 'interrupt'][tracks.kind[track]];
-        const detail = [run.cores[0] > 1 && `core ${tracks.core[track]}`, tracks.event[track] || kind].filter(Boolean).join(' · ');
-        const label = element('button', {
-            class: 'label lane', 'aria-expanded': String(rows === all), title: [tracks.name[track], detail].join('\n').trim(),
-            click: () => this.#setRows(track, rows < all ? Infinity : 1),
-        },
-        div('heading', span(all > 1 ? 'twisty' : 'twisty blank'), span('clipped', tracks.name[track]),
-            span('muted share', formatShare(cost[track], cost.reduce((a, b) => a + b, 0)))),
-        rows > 1 && detail && span('muted clipped', detail),
-        rows > 2 && rows < all && clipped('more', `${formatCount(all - rows)} more levels`));
+        const detail = [run.cores[0] > 1 && `core ${tracks.core[track]}`, tracks.event[track] || kind]
+            .filter(Boolean)
+            .join(' · ');
+        const label = element(
+            'button',
+            {
+                class: 'label lane',
+                'aria-expanded': String(rows === all),
+                title: [tracks.name[track], detail].join('\n').trim(),
+                click: () => this.#setRows(track, rows < all ? Infinity : 1),
+            },
+            div(
+                'heading',
+                span(all > 1 ? 'twisty' : 'twisty blank'),
+                span('clipped', tracks.name[track]),
+                span(
+                    'muted share',
+                    formatShare(
+                        cost[track],
+                        cost.reduce((a, b) => a + b, 0),
+                    ),
+                ),
+            ),
+            rows > 1 && detail && span('muted clipped', detail),
+            rows > 2 && rows < all && clipped('more', `${formatCount(all - rows)} more levels`),
+        );
         return { band, label };
     }
 
@@ -140,7 +182,10 @@ export class TimelineView {
             ...markShelves(profile, axis, () => model.selected(store.state)),
             ...this.#loads(groups).map((load, i) => ({
                 band: new LoadBand(load, axis, groups.names, note),
-                label: shelfLabel(cores.length > 1 ? `CPU load · core ${cores[i].core}` : 'CPU load', `by ${store.state.colour}`),
+                label: shelfLabel(
+                    cores.length > 1 ? `CPU load · core ${cores[i].core}` : 'CPU load',
+                    `by ${store.state.colour}`,
+                ),
             })),
         ];
     });
@@ -153,7 +198,8 @@ export class TimelineView {
             const lanes = this.#lanes(axis);
             /** @param {number} track */
             const rank = (track) => (tracks.idleThread[track] ? TrackKind.THREAD + 0.5 : tracks.kind[track]);
-            const shown = indices(tracks.length).filter((track) => hasTrack[track] && lanes[track].length)
+            const shown = indices(tracks.length)
+                .filter((track) => hasTrack[track] && lanes[track].length)
                 .sort((a, b) => tracks.core[a] - tracks.core[b] || rank(a) - rank(b));
             this.#bands.clear();
             if (!profile.samples.length) return [];
@@ -161,10 +207,14 @@ export class TimelineView {
                 ...this.#above(axis, groups),
                 ...shown.map((track) => this.#laneShelf(track, axis, shown.length === 1)),
                 ...seriesShelves(profile, axis, (kind) => kind !== SeriesKind.STACK && kind !== SeriesKind.PRIORITY),
-                ...seriesShelves(profile, axis, (kind, track) => (
-                    (kind === SeriesKind.STACK || kind === SeriesKind.PRIORITY) && hasTrack[track])),
+                ...seriesShelves(
+                    profile,
+                    axis,
+                    (kind, track) => (kind === SeriesKind.STACK || kind === SeriesKind.PRIORITY) && hasTrack[track],
+                ),
             ];
-        });
+        },
+    );
 
     /** @param {State} state */
     show(state) {
@@ -174,8 +224,12 @@ export class TimelineView {
         if (this.corner.textContent !== title) this.corner.textContent = title;
         this.chart.show({
             shelves: this.#shelves(axis, model.groups(state), model.hasTrack(state), this.#rows),
-            bounds: axis, metric: axis.metric, zoom: state.zoom, theme: currentTheme(state),
-            selection: this.app.selection(), empty: 'Nothing ran while the profile was being recorded.',
+            bounds: axis,
+            metric: axis.metric,
+            zoom: state.zoom,
+            theme: currentTheme(state),
+            selection: this.app.selection(),
+            empty: 'Nothing ran while the profile was being recorded.',
         });
     }
 
@@ -195,19 +249,28 @@ export class TimelineView {
         /** @param {number} frame */
         const wanted = (frame) => (matches ? matches.has.has(frame) : frame === selected);
         /** @param {number} position */
-        const nearest = (position) => [...this.#bands]
-            .flatMap(([track, { lane }]) => [lane.findCall(wanted, position, direction) ?? []].flat().map((call) => ({ track, ...call })))
-            .sort((a, b) => (a.from - b.from) * direction).at(0);
+        const nearest = (position) =>
+            [...this.#bands]
+                .flatMap(([track, { lane }]) =>
+                    [lane.findCall(wanted, position, direction) ?? []].flat().map((call) => ({ track, ...call })),
+                )
+                .sort((a, b) => (a.from - b.from) * direction)
+                .at(0);
         const { from, to } = this.chart.viewport;
         const edge = direction > 0 ? from - 1 : to;
-        const call = nearest(this.#foundAt >= from && this.#foundAt <= to ? this.#foundAt : edge) ?? nearest(-direction * Infinity);
+        const call =
+            nearest(this.#foundAt >= from && this.#foundAt <= to ? this.#foundAt : edge) ??
+            nearest(-direction * Infinity);
         if (!call) return false;
 
         this.#foundAt = call.from;
         const margin = call.to - call.from;
         if (call.row >= (this.#bands.get(call.track)?.rows ?? 0)) this.#setRows(call.track, Infinity);
         this.chart.glide();
-        store.set({ ...this.app.selecting(call.frame), zoom: this.chart.zoomFor({ from: call.from - margin, to: call.to + margin }) });
+        store.set({
+            ...this.app.selecting(call.frame),
+            zoom: this.chart.zoomFor({ from: call.from - margin, to: call.to + margin }),
+        });
         this.chart.scrollTo(this.#bands.get(call.track), call.row * ROW_HEIGHT);
         return true;
     }
