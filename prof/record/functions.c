@@ -53,6 +53,12 @@ static uint32_t unnamed_function(struct recorder *recorder, uint32_t address)
     return function;
 }
 
+uint32_t function_address(const struct recorder *recorder, uint32_t function)
+{
+    return function < recorder->named_count ? program_function(recorder->program, function)->address
+                                            : recorder->unnamed.items[function - recorder->named_count];
+}
+
 bool function_starts_at(const struct recorder *recorder, struct landing to)
 {
     if (to.function == PROGRAM_NO_FUNCTION)

@@ -375,6 +375,7 @@ bool function_is_main(const struct recorder *recorder, uint32_t function);
 bool function_is_reset_handler(const struct recorder *recorder, uint32_t address);
 /* The function that is entered at `to`; unnamed code is given one. */
 uint32_t function_entered(struct recorder *recorder, struct landing to);
+uint32_t function_address(const struct recorder *recorder, uint32_t function);
 bool function_starts_at(const struct recorder *recorder, struct landing to);
 /* The function that stands for the calls that found the tree full. */
 uint32_t function_for_overflow(struct recorder *recorder);

@@ -80,15 +80,13 @@ static void tail_call(struct core_recorder *core, struct landing to)
     }
 }
 
-/* Goes on in the frame at `index`. The chain just above it has returned, unless SP was set to get there. */
-static void go_back(struct core_recorder *core, size_t index, struct landing to, bool moved)
+/* Goes on in the frame at `index`. `returned`: the chain just above it ended as a function should. */
+static void go_back(struct core_recorder *core, size_t index, struct landing to, bool returned)
 {
     struct track *track = core->running;
-    enum ending ending =
-        index >= core->top->chain ? ENDING_PASSED_BACK
-        : index + 1 == core->top->chain && (!moved || to.address == core->top->return_address)
-            ? ENDING_RETURNED
-            : ENDING_SKIPPED;
+    enum ending ending = index >= core->top->chain                   ? ENDING_PASSED_BACK
+                         : returned && index + 1 == core->top->chain ? ENDING_RETURNED
+                                                                     : ENDING_SKIPPED;
     frames_pop(track, index + 1, ending);
     /* The call was the last instruction of its function, and the return has fallen into the next. */
     if (core->top->symbol != to.function)
@@ -106,13 +104,25 @@ static bool is_expected_return(const struct core_recorder *core, enum transfer t
     return sp > top->sp ? !moved : transfer == TRANSFER_RETURN;
 }
 
+/* In unnamed code, an address belongs to whichever of the function and its caller starts nearer below it. */
+static bool stays_in_function(const struct core_recorder *core, struct landing to, uint32_t sp)
+{
+    const struct frame *top = core->top, *caller = &core->running->frames[top->chain - 1];
+    if (to.function != top->symbol)
+        return false;
+    if (to.function != PROGRAM_NO_FUNCTION || sp < top->sp || caller->symbol != PROGRAM_NO_FUNCTION)
+        return true;
+    return to.address - function_address(core->recorder, top->function) <=
+           to.address - function_address(core->recorder, caller->function);
+}
+
 void unwind_follow(struct core_recorder *core, enum transfer transfer, struct landing to, uint32_t sp,
                    bool moved)
 {
     struct track *track = core->running;
     const struct frame *top = core->top;
     if (is_expected_return(core, transfer, to, sp, moved)) {
-        go_back(core, top->chain - 1, to, moved);
+        go_back(core, top->chain - 1, to, true);
         return;
     }
     bool starts = function_starts_at(core->recorder, to);
@@ -124,13 +134,11 @@ void unwind_follow(struct core_recorder *core, enum transfer transfer, struct la
         tail_call(core, to);
         return;
     }
-    bool stays_in_function =
-        to.function == top->symbol && (to.function != PROGRAM_NO_FUNCTION || transfer != TRANSFER_RETURN);
-    if (stays_in_function && !skips_frames)
+    if (!skips_frames && stays_in_function(core, to, sp))
         return;
     size_t index = starts ? 0 : unwind_find(track, to, sp);
     if (index) {
-        go_back(core, index, to, moved);
+        go_back(core, index, to, transfer == TRANSFER_RETURN && !moved);
     } else if (leaves_bottom) {
         frames_pop(track, 1, ENDING_RETURNED);
         frames_push(core, to, NO_RETURN, sp, starts ? 0 : FRAME_UNCALLED);

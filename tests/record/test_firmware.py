@@ -1,0 +1,85 @@
+"""Threads, interrupts, stacks and unwinding in compiled firmware, at each level of optimisation."""
+
+import unittest
+from pathlib import Path
+
+from harness import build, emulate, symbols
+
+import recorded
+
+FIRMWARE = Path(__file__).parent / "firmware"
+
+
+def calls_of(run, name):
+    return {path[:-1]: calls for path, calls in recorded.calls(run).items() if path[-1] == name and len(path) > 1}
+
+
+def built_from(source, **options):
+    """Runs a test on each build of the source, after checking that both modes give the same profile."""
+    def decorate(check):
+        def test(self):
+            for opt in ("-O0", "-O2", "-Os"):
+                with self.subTest(opt):
+                    image = build(FIRMWARE / source, opt=opt, **options)
+                    run = emulate(image)
+                    check(self, image, run)
+                    self.assertEqual(recorded.differences(run, emulate(image, PROFILE="insn")), [])
+        return test
+    return decorate
+
+
+class Firmware(unittest.TestCase):
+    @built_from("preemptive.c")
+    def test_preempted_threads_keep_their_stacks(self, image, run):
+        self.assertEqual(calls_of(run, "step"), {("first", "first", "work"): 1000, ("second", "second", "work"): 200,
+                                                 ("third", "third", "work"): 300})
+        self.assertEqual(calls_of(run, "thread_returned"), {("second",): 1})
+        step = recorded.function(run, "step")
+        self.assertEqual(step["instructions_min"], step["instructions_max"])
+        tracks = recorded.tracks(run)
+        self.assertEqual(sum(tracks[name]["activations"] for name in ("first", "second", "third")),
+                         tracks["PendSV_Handler"]["activations"])
+        self.assertEqual(tracks["third"]["stack_top"], symbols(image)["stacks"] + 2048)
+
+    @built_from("cooperative.c")
+    def test_coroutines_are_threads(self, image, run):
+        self.assertEqual(calls_of(run, "work"), {
+            ("start-up", "Reset_Handler", "main"): 40, ("left", "left"): 20, ("right", "right"): 40,
+            ("inner", "inner"): 20, ("borrowed", "call_on_stack", "borrowed"): 20,
+            ("jumper", "call_on_stack", "jumper"): 20})
+        tracks = recorded.tracks(run)
+        self.assertEqual([track["activations"] for track in tracks.values()], [61, 20, 20, 20, 20, 20])
+        self.assertIn(tracks["left"]["stack_top"] - tracks["left"]["stack_lowest"], range(1240, 1360))
+
+    @built_from("interrupts.c")
+    def test_interrupts_calls_masks_and_stack_marks(self, image, run):
+        tracks, paths = recorded.tracks(run), recorded.paths(run)
+        handlers = {track["exception"]: track for track in tracks.values() if track["exception"]}
+        self.assertEqual({number: (track["activations"], track["max_nesting"]) for number, track in handlers.items()},
+                         {16: (5, 1), 17: (5, 2), 18: (1, 1)})
+        self.assertRegex(handlers[17]["name"], r"^\w+ \(IRQ 1\)$")
+        pend, spin = recorded.function(run, "pend"), recorded.function(run, "spin")
+        self.assertEqual((pend["calls"], pend["instructions_max"]), (11, 3))
+
+        self.assertEqual([spin[f"instructions_{part}"] for part in ("count", "min", "max")], [300, 4, 9001])
+        self.assertIn(spin["instructions_p99"], range(3 * 297 + 1, 3 * 298 + 2))
+
+        longest, other = recorded.rows(run, "SELECT * FROM masked_spans")
+        self.assertEqual((paths[longest["node"]][-1], longest["base_priority"]), ("long_mask", 0))
+        self.assertEqual((paths[other["node"]][-1], other["base_priority"]), ("short_mask", 0x40))
+        for ticks in (longest["ticks"], 3 * other["ticks"], handlers[18]["latency_max"]):
+            self.assertAlmostEqual(ticks / spin["ticks_max"], 1, delta=0.02)
+        self.assertIn(spin["ticks_max_at"] - longest["start_ticks"], range(longest["ticks"] // 50))
+
+        self.assertEqual(tracks["start-up"]["stack_top"], symbols(image)["__StackTop"])
+        self.assertEqual(tracks["start-up"]["stack_lowest"], int(run.console, 16))
+        self.assertEqual(paths[tracks["start-up"]["stack_node"]][-3:], ("main", "deep", "deepest"))
+        peak = recorded.rows(run, "SELECT max(value) AS bytes FROM points WHERE kind = 0 AND owner = 0")[0]["bytes"]
+        self.assertEqual(peak, tracks["start-up"]["stack_top"] - tracks["start-up"]["stack_lowest"])
+
+    @built_from("unwinding.cpp", libc="newlib")
+    def test_unwinding_drops_the_frames_it_skips(self, image, run):
+        main = ("start-up", "Reset_Handler", "main")
+        self.assertEqual(calls_of(run, "note"), {
+            main + ("nest",) * 4 + ("guarded",): 3, main + ("nest",) * 2: 3, main: 1})
+        self.assertEqual(list(recorded.tracks(run)), ["start-up"])
