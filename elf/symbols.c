@@ -70,6 +70,9 @@ static void add_symbol(struct program *program, struct program_symbol symbol, co
                                               : (struct code_mark){even, MARK_CODE};
         return;
     }
+    /* At -O0, GCC gives a static variable a size but no type. */
+    if (symbol.type == STT_NOTYPE && symbol.size && section && !executable)
+        symbol.type = STT_OBJECT;
     if (symbol.type == STT_FUNC)
         symbol.address = even;
     struct code_symbol code = {.address = symbol.type == STT_OBJECT ? symbol.address : even,

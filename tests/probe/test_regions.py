@@ -30,11 +30,12 @@ def asked(*specifications, arguments=(), **options):
 
 
 class Markers(unittest.TestCase):
-    def check(self, run):
+    def check(self, run, frame=23):
         found = regions(run)
         self.assertEqual({name: figures[0] for name, figures in found.items()},
                          {"frame": 3, "frame/step": 6, "step": 1, "recursive": 3, "early_exit": 1, "wake_up": 1})
-        self.assertEqual([found[name][1:] for name in ("frame", "frame/step", "step")], [(23, 23), (5, 5), (5, 5)])
+        self.assertEqual([found[name][1:] for name in ("frame", "frame/step", "step")],
+                         [(frame, frame), (5, 5), (5, 5)])
         self.assertEqual(rows(run, "SELECT DISTINCT line FROM regions WHERE name = 'step'"),
                          [(line_of(SOURCE, "step begins"),)])
         self.assertEqual(rows(run, "SELECT count(*) FROM markers WHERE kind = ?", REGION_MARKER), [(15,)])
@@ -42,7 +43,8 @@ class Markers(unittest.TestCase):
 
     @at_each_level
     def test_gcc(self, opt):
-        self.check(emulate(image(opt=opt)))
+        # At -O0, GCC ends each inlined call with a NOP of its own.
+        self.check(emulate(image(opt=opt)), frame=25 if opt == "-O0" else 23)
 
     def test_clang(self):
         self.check(emulate(image(compiler="clang-m85")))
@@ -82,7 +84,7 @@ class Options(unittest.TestCase):
 
     def test_the_board_file(self):
         board = new_folder() / "board.ini"
-        board.write_text("[regions]\nbody = pass..tail\n")
+        board.write_text("[regions]\nbody = pass, tail\n")
         self.assertEqual(regions(asked(arguments=["--board", board])), {"body": (5, 7, 7)})
 
     def test_refusals(self):

@@ -10,8 +10,8 @@ typedef struct TX_BLOCK_POOL_STRUCT {
 
 static char arena[1024];
 static size_t used;
-uint32_t network_pool, audio_pool;
-block_pool packets;
+static uint32_t network_pool, audio_pool;
+static block_pool packets;
 void *volatile kept[4];
 
 NOINLINE static void *take(size_t size)
