@@ -100,6 +100,32 @@ static bool label_begins_function(const struct builder *builder, const struct pr
     return label->binding != STB_LOCAL || (label->name[0] != '.' && !last_reaches(builder, address));
 }
 
+static bool is_padding(const struct program *program, uint32_t address)
+{
+    static const uint16_t fillers[] = {0x0000, 0xffff, 0xbf00, 0x46c0, 0xf3af, 0xd4d4};
+    uint16_t halfword = 0;
+    program_read(program, address, &halfword, sizeof halfword);
+    for (size_t i = 0; i < COUNT_OF(fillers); i++)
+        if (halfword == fillers[i])
+            return true;
+    return false;
+}
+
+/* GNU ld gives a handler written without .size the size of the weak default that it replaces. That shows as
+ * instructions which go on past the end, with no symbol and no start of another section among them. */
+static bool runs_on(const struct program *program, uint32_t end, const struct code_symbol *next)
+{
+    const struct code_symbol *symbols_end = program->code_symbols.items + program->code_symbols.count;
+    /* A label within the function says nothing about where it ends. */
+    for (; next < symbols_end && next->address <= end; next++)
+        if (next->address == end || !is_label(&program->symbols.items[next->symbol]))
+            return false;
+    const struct code_mark *marks = program->marks.items;
+    size_t after = rows_up_to(marks, program->marks.count, sizeof *marks, end);
+    return after && marks[after - 1].kind == MARK_CODE && marks[after - 1].address < end &&
+           !is_padding(program, end);
+}
+
 /* `aliases` all have one address. */
 static void add_function(struct builder *builder, const struct code_symbol *aliases, size_t count)
 {
@@ -120,6 +146,9 @@ static void add_function(struct builder *builder, const struct code_symbol *alia
     end_open_function(builder, address);
     if (symbol->type == STT_OBJECT)
         return;
+    if (size && size < best->room && address >= builder->covered_end &&
+        runs_on(program, address + size, aliases + count))
+        size = 0;
     builder->last_is_open = size == 0;
     if (size == 0 && address < builder->covered_end)
         size = builder->covered_end - address;

@@ -65,6 +65,12 @@ label_within:
     nop
 static_without_type:
     nop; nop
+    function too_short
+    movs r0, #1
+    .size too_short, . - too_short
+    movs r0, #2
+its_label:
+    movs r0, #3
     function with_pool
     ldr r0, pool
     bx lr
@@ -111,7 +117,7 @@ class Functions(unittest.TestCase):
         self.assertEqual(spans, [
             ("Reset_Handler", 2), ("Default_Handler", 4), ("public_name", 2), ("no_size", 6), ("no_type", 2),
             ("holder", 4), ("nested", 2), ("holder", 4), ("first_entry", 2), ("second_entry", 6),
-            ("static_without_type", 4), ("with_pool", 12), ("add", 4)])
+            ("static_without_type", 4), ("too_short", 6), ("with_pool", 14), ("add", 4)])
 
     def test_literal_pools_are_data(self):
         image = assemble(ODD_SYMBOLS)
