@@ -13,7 +13,8 @@
 
 /**
  * Something under the pointer. `top` is measured from the top of its band.
- * @typedef {Span & {top: number, height: number, tip: Tip, frame?: number, interval?: number[]}} Hit
+ * @typedef {Span & {top: number, height: number, tip: Tip, frame?: number, interval?: number[],
+ *     band?: Band}} Hit
  */
 
 /**

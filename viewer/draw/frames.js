@@ -69,6 +69,7 @@ export class FramesBand {
         const firstRow = clamp(Math.floor((top - BAND_PADDING) / ROW_HEIGHT), 0, this.rows);
         const rows = Math.min(this.rows, Math.ceil(bottom / ROW_HEIGHT)) - firstRow;
         if (rows <= 0) return;
+        if (!this.lane.length) drawLabel(context, 'Ran too briefly to be sampled', 0, viewport.width, 12, theme.muted);
         const grid = (this.#grid = new Grid(this.lane, viewport, firstRow, rows));
         const paint = this.paint();
         drawFills(context, grid, paint.fill, BAND_PADDING + firstRow * ROW_HEIGHT, ROW_HEIGHT);
@@ -96,6 +97,11 @@ export class FramesBand {
             }
             context.clearRect(0, y + ROW_HEIGHT - 1, grid.width, 1);
         }
+        if (this.rows < this.lane.rows) {
+            // The top edge of the first hidden row shows where the stacks go deeper.
+            const hidden = new Grid(this.lane, viewport, this.rows, 1);
+            drawFills(context, hidden, paint.fill, BAND_PADDING + this.rows * ROW_HEIGHT, 2);
+        }
     }
 
     /**
@@ -113,6 +119,7 @@ export class FramesBand {
                 top: BAND_PADDING + row * ROW_HEIGHT,
                 height: ROW_HEIGHT - 1,
                 frame: this.lane.tree.frame[box.node],
+                band: this,
                 tip: this.describe(box),
             }
         );
@@ -129,7 +136,7 @@ export class FramesBand {
  * @param {number} height
  */
 export function drawSilhouette(context, lane, viewport, fill, top, height) {
-    const rowHeight = clamp(Math.floor(height / Math.max(1, lane.rows)), 2, 7);
+    const rowHeight = clamp(Math.floor(height / Math.max(1, lane.rows)), 4, 7);
     const rows = Math.max(1, Math.floor(height / rowHeight));
     drawFills(context, new Grid(lane, viewport, 0, rows), fill, top, rowHeight);
 }

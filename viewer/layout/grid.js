@@ -5,7 +5,7 @@ import { clamp, lastAtMost } from '../data/lists.js';
 /** @import { Lane } from './lane.js' */
 
 /** A call narrower than this joins the next call to the same function in one box, which can bear a label. */
-const LEAST_BOX_WIDTH = 3;
+const LEAST_BOX_WIDTH = 6;
 
 export class Grid {
     /**

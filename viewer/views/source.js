@@ -14,6 +14,11 @@ import { Table } from '../ui/table.js';
 
 const CHOOSER_FUNCTIONS = 100;
 
+/** Tints a cost by how near it comes to the largest in its table. */
+function heat(cost = 0, most = 0) {
+    return `--heat: ${most ? (cost / most).toFixed(2) : 0}`;
+}
+
 export class SourceView {
     /** @type {{rows: number[], lines: ListingRow[], whole: number}} */
     #shown = { rows: [], lines: [], whole: 0 };
@@ -131,13 +136,18 @@ export class SourceView {
         const keyOf = ({ file, line }) => `${file}:${line}`;
         const hottest = lines.reduce((best, row) => ((row.cost ?? 0) > (best.cost ?? 0) ? row : best), lines[0]);
         const chosen = lines.some((row) => keyOf(row) === state.line) || !hottest ? state.line : keyOf(hottest);
+        const codeCosts = rows.map((row) => instructions.cost[metric][row]);
+        const mostInCode = codeCosts.reduce((a, b) => Math.max(a, b), 0);
         /** @param {number} row */
         const onChosenLine = (row) => `${instructions.file[row]}:${instructions.line[row]}` === chosen;
-        /** @type {(table: Table, fits: (row: number) => boolean, length: number) => number} */
-        const cursorIn = (table, fits, length) => {
+        /** @type {(table: Table, fits: (row: number) => boolean, amounts: number[]) => number} */
+        const cursorIn = (table, fits, amounts) => {
             if (fresh) table.cursor = -1;
             if (table.cursor >= 0 && fits(table.cursor)) return table.cursor;
-            return Array.from({ length }).findIndex((_, row) => fits(row));
+            return amounts.reduce(
+                (best, amount, row) => (fits(row) && amount > (amounts[best] ?? -1) ? row : best),
+                -1,
+            );
         };
 
         this.lines.show(
@@ -149,10 +159,14 @@ export class SourceView {
                 ],
                 length: lines.length,
                 empty: 'No code to show.',
-                attributes: (row) => ({ class: `row ${lines[row].kind}` }),
+                attributes: (row) => ({ class: `row ${lines[row].kind}`, style: heat(lines[row].cost, hottest.cost) }),
                 cells: (row) => this.#lineCells(lines[row], metric),
             },
-            cursorIn(this.lines, (row) => keyOf(lines[row]) === chosen, lines.length),
+            cursorIn(
+                this.lines,
+                (row) => keyOf(lines[row]) === chosen,
+                lines.map(({ cost }) => cost ?? 0),
+            ),
         );
         this.code.show(
             {
@@ -165,6 +179,7 @@ export class SourceView {
                 empty: '',
                 attributes: (at) => ({
                     class: lines.length && onChosenLine(rows[at]) ? 'row related' : 'row',
+                    style: heat(codeCosts[at], mostInCode),
                     title: [
                         placeName(profile, instructions.file[rows[at]], instructions.line[rows[at]]),
                         inlines.name[instructions.inlined[rows[at]]],
@@ -173,12 +188,12 @@ export class SourceView {
                         .join(', inlined from '),
                 }),
                 cells: (at) => [
-                    ...this.#costCells(metric, instructions.cost[metric][rows[at]]),
+                    ...this.#costCells(metric, codeCosts[at]),
                     span('muted code', formatAddress(instructions.address[rows[at]]).slice(2)),
                     span('code clipped', instructions.text[rows[at]]),
                 ],
             },
-            cursorIn(this.code, (at) => onChosenLine(rows[at]), rows.length),
+            cursorIn(this.code, (at) => !lines.length || onChosenLine(rows[at]), codeCosts),
         );
     }
 }

@@ -1,9 +1,9 @@
 /** Time order: a lane for each thread and interrupt, beneath the phases, markers and load. */
 
-import { formatAmount, formatCount, formatShare, formatTime, metricTitle } from '../data/format.js';
+import { formatAmount, formatCounted, formatShare, formatTime, metricTitle } from '../data/format.js';
 import { indices, memo } from '../data/lists.js';
 import { Load } from '../data/load.js';
-import { SeriesKind, TICKS_PER_NS, TrackKind, isCode } from '../data/profile.js';
+import { Metric, SeriesKind, TICKS_PER_NS, TrackKind, isCode } from '../data/profile.js';
 import { ROW_HEIGHT } from '../draw/band.js';
 import { FramesBand } from '../draw/frames.js';
 import { LoadBand } from '../draw/graphs.js';
@@ -18,12 +18,16 @@ import { markShelves, seriesShelves, shelfLabel } from './annotations.js';
 /** @import { Axis } from '../data/axis.js' */
 /** @import { Groups } from '../data/groups.js' */
 /** @import { State } from '../data/model.js' */
+/** @import { Hit } from '../draw/band.js' */
 /** @import { Box } from '../draw/frames.js' */
 /** @import { Lane } from '../layout/lane.js' */
 /** @import { App } from './app.js' */
 
-/** A deeper lane starts cut to this, if there are others to make room for. */
-const SHORT_LANE_ROWS = 12;
+/** If the lanes have more rows than this between them, they start cut short: the busy ones less so. */
+const UNCUT_ROWS = 20;
+const BUSY_LANE_ROWS = 10;
+const QUIET_LANE_ROWS = 3;
+const BUSY_SHARE = 0.05;
 
 /**
  * The same stretch of the run on another metric's axis.
@@ -55,18 +59,29 @@ export class TimelineView {
                 zoomed: (zoom) => store.set({ zoom }),
                 selected: (stretch) => app.selectSpan(stretch),
                 opened: ({ frame }) => app.openSource(frame),
-                clicked: (hit, zoom) =>
-                    store.go({
-                        ...app.selecting(hit?.interval ? undefined : hit?.frame),
-                        ...(zoom && { zoom }),
-                        ...(hit?.interval && { range: hit.interval.map((ticks) => ticks / TICKS_PER_NS) }),
-                    }),
+                clicked: (hit, zoom) => this.#click(hit, zoom),
             },
             this.corner,
         );
         this.input = new ChartInput(this.chart);
         this.element = this.chart.element;
         this.focus = this.chart.scroller;
+    }
+
+    /**
+     * @param {Hit | undefined} hit
+     * @param {number[] | undefined} zoom
+     */
+    #click(hit, zoom) {
+        for (const [track, band] of this.#bands) {
+            if (zoom && band === hit?.band && band.rows < band.lane.rows)
+                this.#rows = new Map(this.#rows).set(track, Infinity);
+        }
+        this.app.store.go({
+            ...this.app.selecting(hit?.interval ? undefined : hit?.frame),
+            ...(zoom && { zoom }),
+            ...(hit?.interval && { range: hit.interval.map((ticks) => ticks / TICKS_PER_NS) }),
+        });
     }
 
     #lanes = memo((/** @type {Axis} */ axis) => trackLanes(this.app.profile, this.app.model.plainStacks, axis));
@@ -118,14 +133,17 @@ export class TimelineView {
     /**
      * @param {number} track
      * @param {Axis} axis
-     * @param {boolean} alone
+     * @param {boolean} crowded
      */
-    #laneShelf(track, axis, alone) {
+    #laneShelf(track, axis, crowded) {
         const { app } = this;
         const { tracks, run } = app.profile;
         const lane = this.#lanes(axis)[track];
         const all = Math.max(1, lane.rows);
-        const rows = Math.min(all, this.#rows.get(track) ?? (alone ? all : SHORT_LANE_ROWS));
+        const cost = tracks.cost[axis.metric];
+        const whole = cost.reduce((a, b) => a + b, 0);
+        const cut = cost[track] >= whole * BUSY_SHARE && !tracks.idleThread[track] ? BUSY_LANE_ROWS : QUIET_LANE_ROWS;
+        const rows = Math.min(all, this.#rows.get(track) ?? (crowded && all > cut + 1 ? cut : all));
         const band = new FramesBand(
             lane,
             rows,
@@ -134,7 +152,6 @@ export class TimelineView {
         );
         this.#bands.set(track, band);
 
-        const cost = tracks.cost[axis.metric];
         const kind = tracks.idleThread[track] ? 'idle thread' : ['', 'thread', 'interrupt'][tracks.kind[track]];
         const detail = [run.cores[0] > 1 && `core ${tracks.core[track]}`, tracks.event[track] || kind]
             .filter(Boolean)
@@ -151,16 +168,10 @@ export class TimelineView {
                 'heading',
                 span(all > 1 ? 'twisty' : 'twisty blank'),
                 span('clipped', tracks.name[track]),
-                span(
-                    'muted share',
-                    formatShare(
-                        cost[track],
-                        cost.reduce((a, b) => a + b, 0),
-                    ),
-                ),
+                span('muted share', formatShare(cost[track], whole)),
             ),
             rows > 1 && detail && span('muted clipped', detail),
-            rows > 2 && rows < all && clipped('more', `${formatCount(all - rows)} more levels`),
+            rows > 2 && rows < all && clipped('more', formatCounted(all - rows, 'more level')),
         );
         return { band, label };
     }
@@ -199,18 +210,22 @@ export class TimelineView {
             /** @param {number} track */
             const rank = (track) => (tracks.idleThread[track] ? TrackKind.THREAD + 0.5 : tracks.kind[track]);
             const shown = indices(tracks.length)
-                .filter((track) => hasTrack[track] && lanes[track].length)
+                .filter((track) => hasTrack[track] && (lanes[track].length || tracks.cost[Metric.INSTRUCTIONS][track]))
                 .sort((a, b) => tracks.core[a] - tracks.core[b] || rank(a) - rank(b));
+            const crowded = shown.length > 1 && shown.reduce((sum, track) => sum + lanes[track].rows, 0) > UNCUT_ROWS;
             this.#bands.clear();
             if (!profile.samples.length) return [];
             return [
                 ...this.#above(axis, groups),
-                ...shown.map((track) => this.#laneShelf(track, axis, shown.length === 1)),
+                ...shown.map((track) => this.#laneShelf(track, axis, crowded)),
                 ...seriesShelves(profile, axis, (kind) => kind !== SeriesKind.STACK && kind !== SeriesKind.PRIORITY),
                 ...seriesShelves(
                     profile,
                     axis,
-                    (kind, track) => (kind === SeriesKind.STACK || kind === SeriesKind.PRIORITY) && hasTrack[track],
+                    (kind, track) =>
+                        (kind === SeriesKind.STACK || kind === SeriesKind.PRIORITY) &&
+                        hasTrack[track] &&
+                        (tracks.kind[track] !== TrackKind.EXCEPTION || shown.length === 1),
                 ),
             ];
         },
