@@ -106,6 +106,7 @@ static bool decode(struct decoding *decoding, uint32_t word, uint32_t address, b
             if (decode_row(decoding, row, word)) {
                 decoding->facts.armv81 |= (*group)->armv81;
                 decoding->facts.needs_fpu = (*group)->needs_fpu;
+                decoding->facts.accesses_memory = decoding->facts.transfers != 0;
                 return true;
             }
         }

@@ -147,15 +147,16 @@ INSN_HANDLER(vmov_from_pair)
 /* Field y of a system register's moves, loads and stores. */
 enum { SYSTEM_FPSCR = 1, SYSTEM_NZCVQC = 2, SYSTEM_VPR = 12, SYSTEM_P0 = 13 };
 
-static uint32_t system_bits(unsigned number)
+static uint32_t system_bits(const struct cpu *cpu, unsigned number)
 {
-    const uint32_t nzcvqc = 15U << FPSCR_FLAGS_SHIFT | FPSCR_SATURATED;
+    const uint32_t since_armv81 = FPSCR_SATURATED | FPSCR_FLUSH_HALF | FPSCR_LTPSIZE_MASK;
+    const uint32_t nzcv = 15U << FPSCR_FLAGS_SHIFT;
     switch (number) {
     case SYSTEM_FPSCR:
-        return nzcvqc | FPSCR_ALTERNATIVE_HALF | FPSCR_DEFAULT_NAN | FPSCR_FLUSH | FPSCR_ROUNDING |
-               FPSCR_FLUSH_HALF | FPSCR_LTPSIZE_MASK | FPSCR_EXCEPTIONS;
+        return nzcv | FPSCR_ALTERNATIVE_HALF | FPSCR_DEFAULT_NAN | FPSCR_FLUSH | FPSCR_ROUNDING |
+               FPSCR_EXCEPTIONS | (cpu->armv81 ? since_armv81 : 0);
     case SYSTEM_NZCVQC:
-        return nzcvqc;
+        return nzcv | FPSCR_SATURATED;
     case SYSTEM_VPR:
         return 0xFFFFFF;
     default:
@@ -165,13 +166,19 @@ static uint32_t system_bits(unsigned number)
 
 static uint32_t read_system(const struct cpu *cpu, unsigned number)
 {
-    return (number < SYSTEM_VPR ? cpu->fpscr : cpu->vpr) & system_bits(number);
+    return (number < SYSTEM_VPR ? cpu->fpscr : cpu->vpr) & system_bits(cpu, number);
 }
 
 static void write_system(struct cpu *cpu, unsigned number, uint32_t value)
 {
-    uint32_t *target = number < SYSTEM_VPR ? &cpu->fpscr : &cpu->vpr, bits = system_bits(number);
+    uint32_t *target = number < SYSTEM_VPR ? &cpu->fpscr : &cpu->vpr, bits = system_bits(cpu, number);
     *target = (*target & ~bits) | (value & bits);
+}
+
+/* Unprivileged code may use P0, but its transfers of the whole VPR do nothing. */
+static bool may_transfer(const struct cpu *cpu, const struct insn *op)
+{
+    return op->y != SYSTEM_VPR || cpu->privileged;
 }
 
 INSN_HANDLER(vmrs_flags)
@@ -182,13 +189,15 @@ INSN_HANDLER(vmrs_flags)
 
 INSN_HANDLER(vmrs)
 {
-    cpu->r[op->a] = read_system(cpu, op->y);
+    if (may_transfer(cpu, op))
+        cpu->r[op->a] = read_system(cpu, op->y);
     return insn_next(cpu, op);
 }
 
 INSN_HANDLER(vmsr)
 {
-    write_system(cpu, op->y, cpu->r[op->a]);
+    if (may_transfer(cpu, op))
+        write_system(cpu, op->y, cpu->r[op->a]);
     return insn_next(cpu, op);
 }
 
@@ -205,15 +214,17 @@ INSN_HANDLER(vldr_system)
 {
     if (breaks_stack_limit(cpu, op))
         return insn_trap(cpu, op, TRAP_STACK_LIMIT);
-    return load_system(cpu, op) ? write_back(cpu, op) : op;
+    return !may_transfer(cpu, op) || load_system(cpu, op) ? write_back(cpu, op) : op;
 }
 
 INSN_HANDLER(vstr_system)
 {
     if (breaks_stack_limit(cpu, op))
         return insn_trap(cpu, op, TRAP_STACK_LIMIT);
-    return cpu_store(cpu, op, cpu->r[op->n] + op->imm, 4, true, read_system(cpu, op->y)) ? write_back(cpu, op)
-                                                                                         : op;
+    if (may_transfer(cpu, op) &&
+        !cpu_store(cpu, op, cpu->r[op->n] + op->imm, 4, true, read_system(cpu, op->y)))
+        return op;
+    return write_back(cpu, op);
 }
 
 #define FPSCR_ALONE "{y:-,fpscr,-,-,-,-,-,-,-,-,-,-,-,-,-,-}"

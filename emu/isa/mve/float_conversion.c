@@ -28,7 +28,8 @@ SLOW_PATH vector redo_doubtful(struct cpu *cpu, const struct insn *op, vector a,
                                enum lane format)
 {
     union lanes source = {a}, result = {value}, redo = {doubtful};
-    uint32_t mask = mve_mask(cpu);
+    /* A half that is widened raises exceptions under its own predicate. */
+    uint32_t mask = mve_mask(cpu) >> (conversion == FROM_HALF ? 2 * op->y : 0);
     for (unsigned i = 0; i < lane_count(format); i++) {
         if (!float_lane(&redo, i, format))
             continue;

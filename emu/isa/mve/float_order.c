@@ -25,6 +25,7 @@ ALWAYS_INLINE bool is_opposite(enum vector_condition condition)
     return condition & 2;
 }
 
+/* Unlike the scalar VCMP, a test for equality also finds a quiet NaN invalid. */
 SLOW_PATH vector compare_each(struct cpu *cpu, vector a, vector b, enum vector_condition condition,
                               enum lane format)
 {
@@ -34,7 +35,7 @@ SLOW_PATH vector compare_each(struct cpu *cpu, vector a, vector b, enum vector_c
     for (unsigned i = 0; i < lane_count(format); i++) {
         uint32_t status = standard_fpscr(cpu);
         enum fp_order order =
-            soft_compare(float_lane(&x, i, format), float_lane(&y, i, format), ordered, format, &status);
+            soft_compare(float_lane(&x, i, format), float_lane(&y, i, format), true, format, &status);
         bool holds = (order == FP_EQUAL && condition != LANES_GT) || (order == FP_GREATER && ordered);
         lanes_set(&result, i, -(uint64_t)holds, format);
         keep_exceptions(cpu, status, mask_has_lane(mask, i, format));
