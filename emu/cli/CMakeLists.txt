@@ -1,9 +1,3 @@
-foreach(part ra8_chips ra8_core ra8_probe ra8_store ra8_export)
-  if(NOT TARGET ${part})
-    return()
-  endif()
-endforeach()
-
 ra8_library(ra8_emu_cli ra8_chips ra8_core ra8_probe ra8_store ra8_export)
 
 add_executable(ra8emu main.c)
