@@ -1,8 +1,33 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+# Where ra8emu links a Unicorn of its own, a second one links the system's, so that tests hold both versions to
+# the same results. Its own copies of the files that include Unicorn take the place of ra8_core's.
+if(RA8_UNICORN AND NOT RA8_SANITIZE)
+  pkg_check_modules(SYSTEM_UNICORN IMPORTED_TARGET unicorn>=2.0.1)
+endif()
+if(TARGET PkgConfig::SYSTEM_UNICORN)
+  set(RA8_SECOND_BIN ${PROJECT_BINARY_DIR}/bin-system-unicorn)
+  file(GLOB unicorn_users CONFIGURE_DEPENDS emu/core/unicorn*.c)
+  add_library(system_unicorn_users OBJECT ${unicorn_users})
+  target_link_libraries(system_unicorn_users PRIVATE PkgConfig::SYSTEM_UNICORN)
+  add_executable(ra8emu_system_unicorn emu/cli/main.c $<TARGET_OBJECTS:system_unicorn_users>)
+  target_link_libraries(ra8emu_system_unicorn PRIVATE PkgConfig::SYSTEM_UNICORN ra8_emu_cli)
+  set_target_properties(ra8emu_system_unicorn PROPERTIES OUTPUT_NAME ra8emu RUNTIME_OUTPUT_DIRECTORY ${RA8_SECOND_BIN})
+  file(MAKE_DIRECTORY ${RA8_SECOND_BIN})
+  file(CREATE_LINK ../bin/ra8prof ${RA8_SECOND_BIN}/ra8prof SYMBOLIC)
+endif()
+
+function(ra8_python_test test module programs)
+  add_test(NAME ${test} COMMAND Python3::Interpreter -B -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${test} PROPERTIES LABELS end-to-end ENVIRONMENT
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests;RA8_BIN=${programs}")
+endfunction()
+
 # Registers the current folder's tests: each test_*.c is a cmocka program, linked with the folder's other
 # C files and the libraries named, and each test_*.py is a unittest module that drives the built programs.
+# A module that has "unicorn" in its name, or passes --engine, runs on the second ra8emu too.
 function(ra8_tests)
   get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)
   file(GLOB programs CONFIGURE_DEPENDS test_*.c)
@@ -19,10 +44,11 @@ function(ra8_tests)
   file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
   foreach(source ${scripts})
     get_filename_component(name ${source} NAME_WE)
-    add_test(NAME ${group}/${name}.py COMMAND Python3::Interpreter -B -m unittest ${name}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(${group}/${name}.py PROPERTIES LABELS end-to-end ENVIRONMENT
-      "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests;RA8_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+    ra8_python_test(${group}/${name}.py ${name} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    file(STRINGS ${source} chooses_engine REGEX --engine)
+    if(RA8_SECOND_BIN AND (chooses_engine OR name MATCHES unicorn))
+      ra8_python_test(${group}/${name}.py/system-unicorn ${name} ${RA8_SECOND_BIN})
+    endif()
   endforeach()
 endfunction()
 

@@ -3,14 +3,13 @@
 # Makes and installs a program's man page and its completion.
 function(ra8_manual program other summary)
   install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ${program})
-  if(CMAKE_CROSSCOMPILING OR NOT TARGET ${program})
+  if(CMAKE_CROSSCOMPILING)
     return()
   endif()
   add_custom_command(OUTPUT ${program}.1
-    COMMAND ${program} --help > ${program}.txt
-    COMMAND awk -v name=${program} -v other=${other} -v version=${PROJECT_VERSION} -v "summary=${summary}"
-            -f ${CMAKE_CURRENT_SOURCE_DIR}/help-to-man.awk ${program}.txt > ${program}.1
-    DEPENDS ${program} help-to-man.awk VERBATIM)
+    COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/help-to-man.sh $<TARGET_FILE:${program}> ${PROJECT_VERSION} "${summary}"
+            ${other} ${program}.1
+    DEPENDS ${program} help-to-man.sh help-to-man.awk VERBATIM)
   target_sources(manuals PRIVATE ${program}.1)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endfunction()

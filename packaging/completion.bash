@@ -1,17 +1,19 @@
 # Bash completion for ra8emu and ra8prof. Options and commands come from the program's own --help.
 
 _ra8_complete() {
-    local program=$1 word=$2 previous=$3 words=
+    local program=$1 word=$2 previous=$3 words="" command=()
     case $previous in
     -p | --profile) words="full insn wall off" ;;
     --engine) words="auto host unicorn" ;;
     --device) words="ra8m1 ra8d1 ra8t1 ra8e1 ra8e2 ra8m2 ra8d2 ra8p1 ra8t2" ;;
     --metric) words="instructions cycles time" ;;
     --sort) words="self inclusive calls" ;;
+    --group) words="function inline line file library image track" ;;
     --format) words="folded speedscope html chrome callgrind pprof lcov csv" ;;
     *)
         if [[ $word == -* ]]; then
-            words=$("$program" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
+            [[ $program != *ra8prof || $COMP_CWORD == 1 ]] || command=("${COMP_WORDS[1]}")
+            words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]+' | sort -u)
         elif [[ $program == *ra8prof && $COMP_CWORD == 1 ]]; then
             words=$("$program" --help 2>/dev/null | sed -nE '/^Commands/,/^$/s/^  ([a-z]+).*/\1/p')
         fi

@@ -1,5 +1,4 @@
-# Turns a program's --help into its man page, so that the two cannot differ.
-# Variables: name, summary, version, other (the page to point to).
+# Marks up a program's --help, followed by that of each of its commands, as a man page.
 
 function escaped(text) {
     gsub(/\\/, "\\\\e", text)
@@ -15,16 +14,19 @@ BEGIN {
     print ".SH SYNOPSIS"
 }
 
-/^[Uu]sage: / { print escaped(substr($0, 8)); next }
-
-/^$/ {
-    print described ? ".PP" : ".SH DESCRIPTION"
-    described = 1
+/^Usage: / {
+    in_command = NR > 1
+    if (in_command)
+        print ".SH COMMAND: " toupper($3)
+    print ".B " escaped(substr($0, 8))
+    print in_command ? ".PP" : ".SH DESCRIPTION"
     next
 }
 
+/^$/ { print ".PP"; next }
+
 /^[A-Z].*:$/ && length($0) < 40 {
-    print ".SH " toupper(substr($0, 1, length($0) - 1))
+    print in_command ? ".SS " substr($0, 1, length($0) - 1) : ".SH " toupper(substr($0, 1, length($0) - 1))
     next
 }
 

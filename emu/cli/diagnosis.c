@@ -25,19 +25,31 @@ struct backtrace diagnosis_backtrace(const struct diagnosis *diagnosis, unsigned
     return backtrace;
 }
 
+/* A caller goes on just after its call, which may be on a later line or even in the next function. An
+ * interrupted frame, with no BL or BLX before it, is shown where it stopped. */
+static uint32_t call_before(const struct program *program, uint32_t address)
+{
+    uint16_t before[2];
+    if (!program_read(program, address - sizeof before, before, sizeof before))
+        return address;
+    if ((before[0] & 0xF800) == 0xF000 && (before[1] & 0xD000) == 0xD000)
+        return address - 4;
+    return (before[1] & 0xFF83) == 0x4780 ? address - 2 : address;
+}
+
 static void print_frame(const struct diagnosis *diagnosis, struct landing frame, bool innermost)
 {
     struct program *program = diagnosis->program;
-    bool named = frame.function < program_function_count(program);
-    /* A frame goes on just after its call, which may be on a later line or even in the next function. */
-    uint32_t inside = innermost ? frame.address : frame.address - 2;
-    if (innermost || !named || program_span_at(program, inside).function == frame.function) {
-        (void)fprintf(stderr, "0x%08x  ", inside);
-        print_place(diagnosis, inside);
-    } else {
-        (void)fprintf(stderr, "%12s", "");
-        text_write_printable(stderr, program_function_name(program, frame.function));
+    if (innermost || frame.address) {
+        uint32_t address = innermost ? frame.address : call_before(program, frame.address);
+        (void)fprintf(stderr, "0x%08x  ", address);
+        print_place(diagnosis, address);
+        return;
     }
+    bool named = frame.function < program_function_count(program);
+    (void)fprintf(stderr, "%-12s", "tail call");
+    text_write_printable(stderr,
+                         named ? program_function_name(program, frame.function) : "code with no symbol");
 }
 
 void diagnosis_print_backtrace(const struct diagnosis *diagnosis, const struct backtrace *backtrace)

@@ -87,6 +87,7 @@ static void conclude_recorded(struct ending *ending)
 
     session_print_warnings(session);
     if (!options->quiet) {
+        (void)fputc('\n', stderr);
         report_print(stderr, view, text_wants_color(stderr));
         outputs_list(stderr, options, &outputs);
     }

@@ -11,7 +11,7 @@ enum { REFUSALS_PRINTED = 5, FIRST_PROGRESS_NS = 1000000000, PROGRESS_PERIOD_NS 
 uint64_t session_instructions(const struct session *session)
 {
     uint64_t total = 0;
-    for (unsigned core = 0; core < MACHINE_MAX_CORES && recorder_core(session->recorder, core); core++)
+    for (unsigned core = 0; core < MACHINE_MAX_CORES; core++)
         total += machine_counters(session->machine, core).instructions;
     return total;
 }

@@ -7,8 +7,9 @@
 
 #define CPU_HZ 1000000000U
 
-/* Keeps a step of the boot visible as a call, where the compiler would have inlined it. */
-#define PHASE __attribute__((noinline))
+/* Keeps a step of the boot visible as a call, under its own name, where GCC would have inlined or cloned it.
+ */
+#define PHASE __attribute__((noinline, noclone))
 
 void clock_init(void);
 

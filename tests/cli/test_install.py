@@ -24,7 +24,7 @@ class Installed(unittest.TestCase):
             self.assertNotIn(str(ROOT), tool("readelf", "--dynamic", programs / program))
 
     def test_the_man_pages_render(self):
-        for program, phrase in (("ra8emu", "--stop-pc LOCATION"), ("ra8prof", "hotspots")):
+        for program, phrase in (("ra8emu", "--stop-pc LOCATION"), ("ra8prof", "--fail-above")):
             done = subprocess.run(["man", "--warnings", "-l", self.prefix / f"share/man/man1/{program}.1"],
                                   capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
             self.assertEqual(done.stderr, "")
@@ -32,15 +32,16 @@ class Installed(unittest.TestCase):
             self.assertIn("EXAMPLES", done.stdout)
 
     def complete(self, *words):
-        script = 'source "$1"; COMP_CWORD=$2; _ra8_complete "${@:3}"; echo "${COMPREPLY[@]}"'
+        script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+                    _ra8_complete "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
         completion = self.prefix / "share/bash-completion/completions" / words[0]
-        return tool("bash", "-c", script, "-", completion, len(words) - 1, self.prefix / "bin" / words[0], words[-1],
-                    words[-2]).split()
+        return tool("bash", "-c", script, completion, self.prefix / "bin" / words[0], *words[1:]).split()
 
     def test_completion(self):
         self.assertEqual(self.complete("ra8emu", "--stop"), ["--stop-on", "--stop-pc"])
         self.assertEqual(self.complete("ra8emu", "--profile", "w"), ["wall"])
         self.assertEqual(self.complete("ra8prof", "hot"), ["hotspots"])
+        self.assertEqual(self.complete("ra8prof", "diff", "--fail"), ["--fail-above"])
 
 
 class Dev(unittest.TestCase):

@@ -157,8 +157,9 @@ class Trouble(unittest.TestCase):
     def test_a_fault_has_a_cause_a_backtrace_and_branches_with_or_without_a_profile(self):
         for mode in ("full", None):
             run = emulate(program(self.DIVIDE % "for (;;);"), status=125, PROFILE=mode)
-            self.assertRegex(run.report, r"(?s)divide by zero.*#0 .* ratio.*#1 .* scale.*main\.c:4.*#2 .* main.*"
-                                         r"Last branches.*scale.* -> ratio.*#0 .* HardFault_Handler")
+            self.assertRegex(run.report, r"(?s)divide by zero.*#0 .* ratio.*#1 .* scale\+0x2 \(main\.c:5.*"
+                                         r"#2 .* main.*Last branches.*scale\+0x2 .* -> ratio.*"
+                                         r"#0 .* HardFault_Handler.*#1 .* ratio\+0x4 ")
             self.assertEqual(names_in(run.folder), default_names() if mode else [])
 
     def test_lockup(self):

@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __PICOLIBC__
+#include <picotls.h>
+#endif
 
 /* newlib's start files would have called this; picolibc has no such thing. */
 void initialise_monitor_handles(void) __attribute__((weak));
@@ -31,6 +34,10 @@ static void use_files(void)
 
 int main(void)
 {
+#ifdef __PICOLIBC__
+    static uint64_t thread_storage[8]; /* for errno */
+    _set_tls(thread_storage);
+#endif
     if (initialise_monitor_handles)
         initialise_monitor_handles();
     char line[32] = "";
