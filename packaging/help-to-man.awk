@@ -40,6 +40,7 @@ BEGIN {
     next
 }
 
+/^ +[a-z]+(, [a-z]+)+$/ { print ".br" } # an option's choices
 { sub(/^ +/, ""); print escaped($0) }
 
 END {

@@ -27,6 +27,7 @@ SECTIONS
     .bss (NOLOAD) : ALIGN(4) { __bss_start__ = .; *(.bss .bss.* COMMON) . = ALIGN(4); __bss_end__ = .; } > DATA
     .noinit (NOLOAD) : { *(.noinit*) . = ALIGN(8); } > DATA
 
+    PROVIDE(__arm32_tls_tcb_offset = 8); /* for picolibc's _set_tls */
     PROVIDE(end = .);
     PROVIDE(__end__ = .);
     PROVIDE(__heap_start = .);
