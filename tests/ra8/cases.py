@@ -1,0 +1,34 @@
+"""Runs one case of an image in firmware/ on one generation of RA8."""
+
+import functools
+import re
+from pathlib import Path
+
+from harness import build, emulate, new_folder
+
+FIRMWARE = Path(__file__).parent / "firmware"
+DEVICES = {1: "ra8d1", 2: "ra8d2"}
+
+
+@functools.cache
+def image_of(name, generation, opt="-O2"):
+    return build(FIRMWARE / f"{name}.c", FIRMWARE / "ra8.c", layout="ra8", opt=opt,
+                 flags=[f"-DGENERATION={generation}", f"-I{FIRMWARE}"])
+
+
+def cases_of(name):
+    return re.findall(r"CASE\((\w+)\)", (FIRMWARE / f"{name}.c").read_text())
+
+
+def board_file(text):
+    path = new_folder() / "board.ini"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def run_case(name, case, *arguments, generation=2, board="", opt="-O2", status=0, **keywords):
+    """With status 0, the case ran to its end: the firmware exited, rather than ran out of time."""
+    choice = f"[registers]\nchosen_case = {cases_of(name).index(case)}\n"
+    return emulate(image_of(name, generation, opt), "--device", DEVICES[generation], "--board",
+                   board_file(f"{board}\n{choice}"), "--stop-on", "never printed", *arguments, status=status,
+                   **{"PROFILE": None, **keywords})
