@@ -74,7 +74,7 @@ def build(*sources, compiler="gcc-m33", opt="-O2", flags=(), link_flags=(), layo
     """
     base = [*COMPILERS[compiler].split(), "-g", f"-I{RUNTIME}"]
     if libc == "picolibc":
-        base += ["-isystem", "/usr/lib/picolibc/arm-none-eabi/include"]
+        base += ["-isystem", "/usr/lib/picolibc/arm-none-eabi/include", "-ftls-model=local-exec"]
     elif compiler.startswith("clang"):
         base += ["-isystem", "/usr/lib/arm-none-eabi/include"]
     paths = [_as_path(source) for source in sources]
