@@ -13,9 +13,11 @@ static inline size_t spread_over(uint64_t key, unsigned bits)
     return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
 }
 
-static inline struct edge *edge_for(struct core_recorder *core, uint64_t origin, uint32_t target)
+/* The caller's node is the last thing known, so it joins after the multiplication. */
+static inline struct edge *edge_for(struct core_recorder *core, uint32_t site, uint32_t target)
 {
-    return &core->edges[spread_over(origin + (uint64_t)target * 8191, EDGE_BITS)];
+    uint32_t place = (site + 3 * target) * UINT32_C(0x9E3779B1) >> (32 - EDGE_BITS);
+    return &core->edges[(place ^ core->top->node) % COUNT_OF(core->edges)];
 }
 
 static inline void push(struct core_recorder *core, uint32_t node, uint32_t symbol, uint32_t return_address,
@@ -57,19 +59,24 @@ void calls_flush(struct core_recorder *core)
         empty_tally(core, core->used_tallies[--core->used_tally_count]);
 }
 
-/* A key has two places, so that two hot tallies that collide do not keep evicting each other. */
-static OUT_OF_LINE void tally_elsewhere(struct core_recorder *core, const struct frame *frame, uint64_t key)
+/* Node 0 is a root, which is never called, so no key is that of an empty tally. */
+static inline uint64_t tally_key(uint32_t node, uint64_t instructions, uint64_t cycles)
 {
-    uint64_t instructions = core->counters->instructions - frame->entry.instructions;
-    uint64_t cycles = core->counters->cycles - frame->entry.cycles;
-    uint64_t began = core->tick_offset + frame->entry.cycles * core->period;
-    if ((instructions | cycles) >> QUICK_COST_BITS) {
-        add_calls(core, frame->node, instructions, cycles, began, 1);
+    return ((uint64_t)node << 2 * QUICK_COST_BITS | cycles) | instructions << QUICK_COST_BITS;
+}
+
+/* A key has two places, so that two hot tallies that collide do not keep evicting each other. */
+OUT_OF_LINE void calls_tally(struct core_recorder *core, uint32_t node, uint64_t instructions,
+                             uint64_t cycles, uint64_t began)
+{
+    if ((instructions | cycles) >> QUICK_COST_BITS || node >> QUICK_NODE_BITS) {
+        add_calls(core, node, instructions, cycles, began, 1);
         return;
     }
+    uint64_t key = tally_key(node, instructions, cycles);
     size_t slot = spread_over(key, TALLY_BITS), other = slot ^ 1;
-    if (core->tallies[other].key == key) {
-        core->tallies[other].count++;
+    if (core->tallies[slot].key == key || core->tallies[other].key == key) {
+        core->tallies[core->tallies[slot].key == key ? slot : other].count++;
         return;
     }
     if (core->tallies[other].count < core->tallies[slot].count)
@@ -82,15 +89,15 @@ static OUT_OF_LINE void tally_elsewhere(struct core_recorder *core, const struct
     core->tally_began[slot] = began;
 }
 
-/* Node 0 is a root, which is never called, so no key is that of an empty tally. */
 static inline void tally_call(struct core_recorder *core, const struct frame *frame)
 {
     uint64_t instructions = core->counters->instructions - frame->entry.instructions;
     uint64_t cycles = core->counters->cycles - frame->entry.cycles;
-    uint64_t key = ((uint64_t)frame->node << QUICK_COST_BITS | instructions) << QUICK_COST_BITS | cycles;
+    uint64_t key = tally_key(frame->node, instructions, cycles);
     struct tally *tally = &core->tallies[spread_over(key, TALLY_BITS)];
     if (UNLIKELY(tally->key != key || (instructions | cycles) >> QUICK_COST_BITS))
-        tally_elsewhere(core, frame, key);
+        calls_tally(core, frame->node, instructions, cycles,
+                    core->tick_offset + frame->entry.cycles * core->period);
     else
         tally->count++;
 }
@@ -113,7 +120,7 @@ static bool push_quickly(struct core_recorder *core, struct landing to, uint32_t
     if (core->top == core->last && !frames_reserve(core))
         return false;
     uint64_t origin = pair_key(core->top->node, site);
-    struct edge *edge = edge_for(core, origin, to.address);
+    struct edge *edge = edge_for(core, site, to.address);
     if (edge->origin != origin || edge->target != to.address) {
         uint32_t node = tree_enter(core->running, core->top, function_entered(core->recorder, to), site);
         if (node >> QUICK_NODE_BITS || node_at(core->recorder, node)->kind != NODE_CALL)
@@ -140,7 +147,7 @@ static OUT_OF_LINE void call_slowly(struct core_recorder *core, struct landing t
 void recorder_call(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp)
 {
     uint64_t origin = pair_key(core->top->node, return_address);
-    const struct edge *edge = edge_for(core, origin, to.address);
+    const struct edge *edge = edge_for(core, return_address, to.address);
     if (UNLIKELY(edge->origin != origin || edge->target != to.address || core->top == core->last ||
                  core->counters->instructions >= core->due))
         call_slowly(core, to, return_address, sp);
@@ -208,7 +215,7 @@ static OUT_OF_LINE void jump_away(struct core_recorder *core, struct landing to,
                 return;
         } else if (extends_chain(core, to)) {
             uint64_t origin = pair_key(top->node, NO_RETURN);
-            const struct edge *edge = edge_for(core, origin, to.address);
+            const struct edge *edge = edge_for(core, NO_RETURN, to.address);
             bool starts = (edge->origin == origin && edge->target == to.address) ||
                           function_starts_at(core->recorder, to);
             if (starts && push_quickly(core, to, NO_RETURN, top->return_address, top->sp))

@@ -100,7 +100,11 @@ void frames_push(struct core_recorder *core, struct landing to, uint32_t return_
 
 static void add_call(struct core_recorder *core, const struct ended_call *call)
 {
-    tree_add_calls(core->recorder, call, 1);
+    if (call->measured && call->cost.ticks == call->cost.cycles * core->period &&
+        node_at(core->recorder, call->node)->kind == NODE_CALL)
+        calls_tally(core, call->node, call->cost.instructions, call->cost.cycles, call->began_at);
+    else
+        tree_add_calls(core->recorder, call, 1);
     if (core->pass.open)
         pass_add_call(core, call);
 }

@@ -45,6 +45,8 @@ void series_add(struct series_set *set, enum series_kind kind, uint32_t owner, u
         index = (uint32_t)set->series.count;
         ARRAY_PUSH(set->series)->key = key;
         index_map_set(&set->by_owner, key, index);
+        size_t share = SHARED_POINTS / set->series.count;
+        set->limit = share > MAX_POINTS ? MAX_POINTS : share < MIN_POINTS ? MIN_POINTS : share;
     }
     struct series *series = &set->series.items[index];
     if (series->points.count) {
@@ -55,10 +57,8 @@ void series_add(struct series_set *set, enum series_kind kind, uint32_t owner, u
         if (ticks < last.ticks)
             ticks = last.ticks;
     }
-    size_t limit = SHARED_POINTS / set->series.count;
-    limit = limit > MAX_POINTS ? MAX_POINTS : limit < MIN_POINTS ? MIN_POINTS : limit;
-    if (series->points.count >= limit)
-        thin(series, limit * 3 / 4);
+    if (series->points.count >= set->limit)
+        thin(series, set->limit * 3 / 4);
     append(series, (struct point){ticks, value});
 }
 

@@ -8,6 +8,7 @@
 struct series_set {
     ARRAY(struct series) series;
     struct index_map by_owner;
+    size_t limit; /* of points in each */
 };
 
 void series_add(struct series_set *set, enum series_kind kind, uint32_t owner, uint64_t ticks, int64_t value);

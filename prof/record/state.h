@@ -337,6 +337,9 @@ void core_catch_up(struct core_recorder *core);
 
 /* calls.c */
 
+/* Counts a call that returned, on a real node, whose time was its cycles at the present clock. */
+void calls_tally(struct core_recorder *core, uint32_t node, uint64_t instructions, uint64_t cycles,
+                 uint64_t began);
 /* Adds the quick path's tallies to the tree. */
 void calls_flush(struct core_recorder *core);
 

@@ -26,10 +26,24 @@ static struct track *track_in(const struct core_recorder *core, const struct ind
     return id == INDEX_NONE ? NULL : core->recorder->tracks.items[id];
 }
 
+/* A thread that left in Thread mode may be resumed and return from its switching function in one step. */
+static uint32_t sp_after_switch(const struct track *track)
+{
+    return track->parked_pc ? track->parked_sp : track->frames[track->depth - 1].sp;
+}
+
 static struct track *parked_at(const struct core_recorder *core, uint32_t sp)
 {
     struct track *track = track_in(core, &core->recorder->parked_threads, sp);
-    return track && track->parked && track->parked_sp == sp ? track : NULL;
+    return track && track->parked && (track->parked_sp == sp || sp_after_switch(track) == sp) ? track : NULL;
+}
+
+static void note_parking_place(const struct track *track)
+{
+    struct index_map *places = &track->core->recorder->parked_threads;
+    index_map_set(places, place_key(track->core, track->parked_sp), track->id);
+    if (sp_after_switch(track) != track->parked_sp)
+        index_map_set(places, place_key(track->core, sp_after_switch(track)), track->id);
 }
 
 static void end_thread(struct track *track)
@@ -51,14 +65,12 @@ static void park(struct track *track)
     /* Places are never removed one by one, so the map is rebuilt when the stale ones pile up. */
     if (recorder->parked_threads.count >= MAX_PARKING_PLACES) {
         index_map_clear(&recorder->parked_threads);
-        for (size_t i = 0; i < recorder->tracks.count; i++) {
-            const struct track *other = recorder->tracks.items[i];
-            if (other->parked)
-                index_map_set(&recorder->parked_threads, place_key(other->core, other->parked_sp), other->id);
-        }
+        for (size_t i = 0; i < recorder->tracks.count; i++)
+            if (recorder->tracks.items[i]->parked)
+                note_parking_place(recorder->tracks.items[i]);
     }
     track->parked = true;
-    index_map_set(&recorder->parked_threads, place_key(track->core, track->parked_sp), track->id);
+    note_parking_place(track);
 }
 
 static void switch_to(struct track *track)
