@@ -169,15 +169,6 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     return block;
 }
 
-void block_step_facts(const struct core *core, const struct step *step, struct insn *op,
-                      struct insn_facts *facts)
-{
-    const struct processor *p = &core->processor;
-    uint32_t word = 0xDE00; /* UDF, should the memory be missing */
-    decode_fetch(p->bus, p->number, step->address, &word);
-    decode_word(word, step->address, step->it_state != 0, p->model.armv81, op, facts);
-}
-
 const struct insn *block_run_step(struct cpu *cpu, const struct block *block, unsigned step)
 {
     struct insn alone[MAX_OPS_PER_STEP + 1];

@@ -62,8 +62,5 @@ struct core;
 
 /* Decodes the block at an address, and gives the bytes that it takes. */
 struct block *block_build(struct core *core, uint32_t address, uint8_t it_state, size_t *bytes);
-/* Decodes one of a block's instructions again. */
-void block_step_facts(const struct core *core, const struct step *step, struct insn *op,
-                      struct insn_facts *facts);
 /* Runs one instruction alone; gives the entry that trapped, if any. */
 const struct insn *block_run_step(struct cpu *cpu, const struct block *block, unsigned step);

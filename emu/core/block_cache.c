@@ -134,3 +134,11 @@ void block_cache_harvest(struct core *core, bool keep)
             harvest_block(core, block, passes);
     }
 }
+
+void block_cache_add_passes(struct core *core, struct block *block, unsigned taken, uint64_t count)
+{
+    if (core->machine->settings.count_each_instruction)
+        harvest_block(core, block, (uint64_t[2]){taken ? 0 : count, taken ? count : 0});
+    else
+        block->passes_granted[taken] += count;
+}

@@ -29,3 +29,5 @@ bool block_cache_is_full(const struct block_cache *cache);
 void block_cache_empty(struct core *core);
 /* Hands the counts gathered so far to the recorder, at the core's present frequency, or drops them. */
 void block_cache_harvest(struct core *core, bool keep);
+/* Counts passes through a block that were skipped rather than run. */
+void block_cache_add_passes(struct core *core, struct block *block, unsigned taken, uint64_t count);

@@ -89,7 +89,7 @@ const struct exit *interpreter_step(struct core *core, struct block *block, unsi
         if (counts)
             tally_step(core, &block->steps[step]);
         if (hook)
-            hook(core, block, step);
+            hook(core);
     }
     if (count < block->step_count) {
         stop_before(core, block, count);

@@ -8,7 +8,7 @@ void interpreter_run(struct core *core, struct block *block);
 /* Runs the rest of the block that is running, from one of its instructions. */
 void interpreter_finish_block(struct core *core, unsigned step);
 
-typedef void step_hook(struct core *core, const struct block *block, unsigned step);
+typedef void step_hook(struct core *core);
 /* Runs the first `count` instructions of a block one at a time, calling `hook`, if any, after each. Gives the
  * exit that the block was left by, or NULL if it did not end in the ordinary way. */
 const struct exit *interpreter_step(struct core *core, struct block *block, unsigned count, step_hook *hook);

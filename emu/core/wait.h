@@ -10,6 +10,8 @@ struct wait_detector {
     bool open;  /* the recorder has been told that the core is waiting */
     bool quiet; /* and the loop changes nothing that another core could see */
     uint64_t opened_at, quiet_until, disturbances_seen;
+    uint32_t suspect; /* the branch of a loop that looks endless, and since when */
+    uint64_t suspect_since;
 };
 
 static inline bool wait_is_looking(const struct wait_detector *wait)
