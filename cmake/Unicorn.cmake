@@ -14,6 +14,15 @@ if(RA8_UNICORN)
     IMPORTED_LOCATION "${RA8_UNICORN}/lib/libunicorn.a"
     INTERFACE_INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/unicorn-include"
     INTERFACE_LINK_LIBRARIES "Threads::Threads;m")
+  # Pointing the entry points of the other architectures at Arm's leaves 20 MB of them out of the program.
+  set(links_it "$<NOT:$<BOOL:$<TARGET_PROPERTY:RA8_LINKS_SYSTEM_UNICORN>>>")
+  foreach(architecture aarch64 m68k mips mips64 mips64el mipsel ppc ppc64 riscv32 riscv64 s390x sparc sparc64 tricore
+          x86_64)
+    foreach(entry uc_init reg_read reg_write)
+      set_property(TARGET Unicorn::Unicorn APPEND PROPERTY
+        INTERFACE_LINK_OPTIONS "$<${links_it}:LINKER:--defsym=${entry}_${architecture}=${entry}_arm>")
+    endforeach()
+  endforeach()
 else()
   pkg_check_modules(UNICORN REQUIRED IMPORTED_TARGET unicorn>=2.0.1)
   add_library(Unicorn::Unicorn ALIAS PkgConfig::UNICORN)

@@ -64,6 +64,7 @@ static struct profile *finish_profile(struct ending *ending)
         free(text);
         free(missed);
     }
+    console_lines_finish(&session->console_lines, session->recorder);
     chip_report(session->chip, NULL, NULL);
     struct profile *profile = recorder_finish(session->recorder);
     profile->run.tool_version = profile_string(profile, RA8_VERSION);

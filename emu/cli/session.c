@@ -54,6 +54,8 @@ static void on_console(void *host, const uint8_t *bytes, size_t size)
     /* One instruction can print megabytes, so the limits cannot wait for should_stop. */
     if (terminal_write_console(&session->terminal, bytes, size) && must_stop(session))
         machine_stop(session->machine, STOP_REQUESTED, 0, "");
+    console_lines_add(&session->console_lines, session->recorder, machine_scheduler(session->machine)->now,
+                      bytes, size);
     conditions_console(session->conditions, bytes, size);
 }
 

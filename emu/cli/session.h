@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emu/cli/conditions.h"
+#include "emu/cli/console_lines.h"
 #include "emu/cli/diagnosis.h"
 #include "emu/cli/wall.h"
 #include "emu/system/semihosting.h"
@@ -21,6 +22,7 @@ struct session {
 
     struct watchdog watchdog;
     struct terminal terminal;
+    struct console_lines console_lines;
     struct diagnosis diagnosis;
     size_t warnings_printed;
     uint64_t refusals;

@@ -4,7 +4,7 @@ import json
 import unittest
 from collections import Counter
 
-from harness import emulate, functions, qemu
+from harness import BIN, emulate, functions, qemu, tool
 from images import workload
 
 BUILDS = [("gcc-m0", "-Os"), ("gcc-m33", "-O2"), ("gcc-m85", "-O0"), ("gcc-m85", "-O3"), ("clang-m85", "-O2")]
@@ -29,6 +29,11 @@ class AgainstQemu(unittest.TestCase):
                     self.assertEqual(run.console, reference.console)
                     self.assertEqual(sum(row["self"] for row in rows.values()), reference.total)
                     self.assertEqual({name: rows.get(name, {"self": 0})["self"] for name in expected}, expected)
+
+    def test_the_second_ra8emu_really_has_the_other_unicorn(self):
+        if BIN.name != "bin-system-unicorn":
+            self.skipTest("this is the first ra8emu")
+        self.assertIn(tool("pkg-config", "--modversion", "unicorn").strip(), emulate("--version").console)
 
     def test_the_total_is_reported_without_a_profile(self):
         image = workload()

@@ -5,12 +5,14 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
 import threading
 import unittest
+from contextlib import closing
 
 from harness import Run, clean_environment, emulate, new_folder, tool
-from images import BEFORE_DONE, SUFFIXES, default_names, names_in, start, steps, workload
+from images import BEFORE_DONE, SUFFIXES, default_names, names_in, program, start, steps, workload
 
 
 def contents(folder):
@@ -73,6 +75,17 @@ class Names(unittest.TestCase):
         self.assertNotIn(b"</script><b", run.output("html").read_bytes())
         self.assertIn("x</script>", run.report)
         self.assertNotIn("\033", run.report)
+
+    def test_console_lines_are_markers_at_their_first_character(self):
+        run = emulate(program(r"""void SysTick_Handler(void) {}
+            int main(void) {
+                REG32(0xE000E014) = 7999; REG32(0xE000E010) = 7; /* 1 ms */
+                print("\033[1;32mfir"); __asm volatile("wfi"); print("st\033[0m\r\n\n$ ");
+                return 0;
+            }"""))
+        with closing(sqlite3.connect(run.profile)) as saved:
+            markers = saved.execute("SELECT start_ticks / 14400000000, text FROM markers WHERE kind = 0").fetchall()
+        self.assertEqual(markers, [(0, "first"), (1, "$ ")])
 
     def test_no_source(self):
         image = workload()
