@@ -6,18 +6,30 @@
 #define OUT_OF_LINE __attribute__((noinline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-enum { QUICK_CHAIN = 8 };
+enum { QUICK_CHAIN = 8, INSTRUCTIONS_PER_MISS = 2048 };
 
-static inline size_t spread_over(uint64_t key, unsigned bits)
+static inline size_t tally_slot(const struct core_recorder *core, uint64_t key)
 {
-    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS) & core->tally_use.mask;
+}
+
+/* Counts a miss. A cache uses only the start of its array, which keeps it dense, until it misses too often.
+ */
+static bool grows(const struct core_recorder *core, struct cache_use *use)
+{
+    if (use->mask == (1 << CACHE_BITS) - 1 || ++use->misses < 2 * use->mask)
+        return false;
+    uint64_t now = core->counters->instructions;
+    bool too_often = now - use->counted_from < (uint64_t)use->misses * INSTRUCTIONS_PER_MISS;
+    *use = (struct cache_use){.mask = too_often ? use->mask * 2 + 1 : use->mask, .counted_from = now};
+    return too_often;
 }
 
 /* The caller's node is the last thing known, so it joins after the multiplication. */
 static inline struct edge *edge_for(struct core_recorder *core, uint32_t site, uint32_t target)
 {
-    uint32_t place = (site + 3 * target) * UINT32_C(0x9E3779B1) >> (32 - EDGE_BITS);
-    return &core->edges[(place ^ core->top->node) % COUNT_OF(core->edges)];
+    uint32_t place = (site + 3 * target) * UINT32_C(0x9E3779B1) >> (32 - CACHE_BITS);
+    return &core->edges[(place ^ core->top->node) & core->edge_use.mask];
 }
 
 static inline void push(struct core_recorder *core, uint32_t node, uint32_t symbol, uint32_t return_address,
@@ -74,7 +86,7 @@ OUT_OF_LINE void calls_tally(struct core_recorder *core, uint32_t node, uint64_t
         return;
     }
     uint64_t key = tally_key(node, instructions, cycles);
-    size_t slot = spread_over(key, TALLY_BITS), other = slot ^ 1;
+    size_t slot = tally_slot(core, key), other = slot ^ 1;
     if (core->tallies[slot].key == key || core->tallies[other].key == key) {
         core->tallies[core->tallies[slot].key == key ? slot : other].count++;
         return;
@@ -87,6 +99,8 @@ OUT_OF_LINE void calls_tally(struct core_recorder *core, uint32_t node, uint64_t
         core->used_tallies[core->used_tally_count++] = (uint16_t)slot;
     core->tallies[slot] = (struct tally){key, 1};
     core->tally_began[slot] = began;
+    if (grows(core, &core->tally_use))
+        calls_flush(core);
 }
 
 static inline void tally_call(struct core_recorder *core, const struct frame *frame)
@@ -94,7 +108,7 @@ static inline void tally_call(struct core_recorder *core, const struct frame *fr
     uint64_t instructions = core->counters->instructions - frame->entry.instructions;
     uint64_t cycles = core->counters->cycles - frame->entry.cycles;
     uint64_t key = tally_key(frame->node, instructions, cycles);
-    struct tally *tally = &core->tallies[spread_over(key, TALLY_BITS)];
+    struct tally *tally = &core->tallies[tally_slot(core, key)];
     if (UNLIKELY(tally->key != key || (instructions | cycles) >> QUICK_COST_BITS))
         calls_tally(core, frame->node, instructions, cycles,
                     core->tick_offset + frame->entry.cycles * core->period);
@@ -126,6 +140,7 @@ static bool push_quickly(struct core_recorder *core, struct landing to, uint32_t
         if (node >> QUICK_NODE_BITS || node_at(core->recorder, node)->kind != NODE_CALL)
             return false;
         *edge = (struct edge){origin, to.address, node};
+        grows(core, &core->edge_use);
     }
     push(core, edge->node, to.function, return_address, sp, site == NO_RETURN ? FRAME_TAIL : 0);
     return true;

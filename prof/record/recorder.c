@@ -113,6 +113,7 @@ struct core_recorder *recorder_add_core(struct recorder *recorder, const struct 
     struct core_recorder *core = alloc_zeroed(1, sizeof *core);
     core->recorder = recorder;
     core->counters = counters;
+    core->edge_use.mask = core->tally_use.mask = (1 << FIRST_CACHE_BITS) - 1;
     core->number = recorder->core_count++;
     core->hz = hz;
     core->period = ticks_per_period(hz);
@@ -156,7 +157,7 @@ void recorder_start(struct recorder *recorder)
         struct core_recorder *core = recorder->cores[i];
         frames_settle(core);
         calls_flush(core);
-        memset(core->edges, 0, sizeof core->edges);
+        memset(core->edges, 0, (core->edge_use.mask + 1) * sizeof *core->edges);
     }
     tree_clear(&recorder->tree);
     index_map_clear(&recorder->instruction_rows);

@@ -172,7 +172,12 @@ struct track {
 
 /* Cores. */
 
-enum { EDGE_BITS = 12, TALLY_BITS = 12, QUICK_NODE_BITS = 22, QUICK_COST_BITS = 21 };
+enum { FIRST_CACHE_BITS = 10, CACHE_BITS = 16, QUICK_NODE_BITS = 22, QUICK_COST_BITS = 21 };
+
+struct cache_use {
+    uint32_t mask, misses;
+    uint64_t counted_from;
+};
 
 /* A call that has been seen before. */
 struct edge {
@@ -222,6 +227,7 @@ struct core_recorder {
     struct frame *top, *last;
     const struct core_counters *counters;
     uint64_t due; /* an event at this many instructions or more must first call core_attend */
+    struct cache_use edge_use, tally_use;
     uint32_t stack_mark;
 
     struct recorder *recorder;
@@ -244,10 +250,10 @@ struct core_recorder {
     struct sampler sampler;
     struct pass pass;
 
-    struct edge edges[1 << EDGE_BITS];
-    struct tally tallies[1 << TALLY_BITS];
-    uint64_t tally_began[1 << TALLY_BITS]; /* when the first of them began */
-    uint16_t used_tallies[1 << TALLY_BITS];
+    struct edge edges[1 << CACHE_BITS];
+    struct tally tallies[1 << CACHE_BITS];
+    uint64_t tally_began[1 << CACHE_BITS]; /* when the first of them began */
+    uint16_t used_tallies[1 << CACHE_BITS];
     size_t used_tally_count;
 };
 
