@@ -164,7 +164,7 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     block->flow = draft.facts[draft.step_count - 1].flow;
     block->sp_depth = -(uint32_t)draft.lowest_sp_offset;
     block->watched = machine_is_watched(core->machine, address);
-    block->gate = GATE_CLOSED;
+    block->gate = block->native_gate = GATE_CLOSED;
     set_exits(block, &draft);
     return block;
 }

@@ -42,7 +42,12 @@ struct block {
     uint32_t sp_depth;    /* how far below its value at entry SP goes */
     struct exit exits[2]; /* by falling through, and by a taken branch */
 
-    struct unicorn_block *native; /* NULL until Unicorn has met it */
+    /* For Unicorn. */
+    uint32_t native_gate;  /* like `gate`, for a block that it has translated and that needs no help */
+    uint32_t fall_through; /* the address that means its branch was not taken */
+    int32_t sp_change;
+    struct rewrite *rewrite; /* NULL until Unicorn has met it */
+
     uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */
     struct step *steps;
     const uint8_t *pages[2]; /* the host memory of its first and last bytes */

@@ -24,7 +24,7 @@ void block_cache_open(struct block_cache *cache)
 static void free_blocks(struct block_cache *cache)
 {
     for (size_t i = 0; i < cache->all.count; i++) {
-        free(cache->all.items[i]->native);
+        free(cache->all.items[i]->rewrite);
         free(cache->all.items[i]);
     }
     cache->all.count = cache->bytes = cache->overwritten = 0;
@@ -69,15 +69,21 @@ static struct block *add_block(struct core *core, uint32_t address, uint8_t it_s
     return block;
 }
 
+struct block *block_cache_find(const struct block_cache *cache, uint32_t address, uint8_t it_state)
+{
+    struct block *block = *bucket(cache, address);
+    while (block && (block->address != address || block_it_state(block) != it_state))
+        block = block->next_in_bucket;
+    return block;
+}
+
 struct block *block_cache_get(struct core *core, uint32_t address, uint8_t it_state)
 {
     struct block_cache *cache = &core->blocks;
     struct block *block = block_cache_recent(cache, address);
     if (block->address == address && !it_state)
         return block;
-    block = *bucket(cache, address);
-    while (block && (block->address != address || block_it_state(block) != it_state))
-        block = block->next_in_bucket;
+    block = block_cache_find(cache, address, it_state);
     if (!block)
         block = add_block(core, address, it_state);
     if (!it_state)

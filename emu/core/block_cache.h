@@ -21,6 +21,8 @@ ALWAYS_INLINE struct block *block_cache_recent(const struct block_cache *cache, 
     return cache->recent[address / 2 % RECENT_BLOCKS];
 }
 
+/* The first gives NULL for a block that is not there; the second decodes it. */
+struct block *block_cache_find(const struct block_cache *cache, uint32_t address, uint8_t it_state);
 struct block *block_cache_get(struct core *core, uint32_t address, uint8_t it_state);
 /* Retires the blocks with code in a page of host memory, or with NULL every block. They are freed later. */
 void block_cache_forget(struct core *core, const uint8_t *page);

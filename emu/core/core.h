@@ -16,6 +16,8 @@ struct core {
     struct block *block;           /* the one that is running */
     struct core_recorder *recorder;
     const uint32_t *stack_mark;
+    uint32_t native_gate; /* for Unicorn's hook, as is the next */
+    bool in_segments;
     uint32_t noted_sp;
     unsigned branch_count;
     struct {
@@ -38,7 +40,7 @@ struct core {
         uint32_t address;
         bool for_event;
     } sleep;
-    uint64_t idle_ticks, idle_ticks_seen;
+    uint64_t idle_ticks, idle_ticks_seen, skipped_instructions;
 
     /* What the recorder was last told. */
     struct {

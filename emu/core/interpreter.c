@@ -2,6 +2,7 @@
 
 #include "emu/core/exceptions.h"
 #include "emu/core/flow.h"
+#include "emu/isa/thumb/thumb.h"
 
 static void tally_step(struct core *core, const struct step *step)
 {
@@ -66,6 +67,14 @@ void interpreter_finish_block(struct core *core, unsigned step)
     const struct insn *op = &core->block->ops[core->block->steps[step].first_op];
     cpu->r[REG_PC] = core->block->end;
     leave(core, core->block, op->run(cpu, op));
+}
+
+void interpreter_finish_branch(struct core *core, uint32_t target, bool taken)
+{
+    struct cpu *cpu = &core->processor.cpu;
+    bool exchanges = core->block->flow != FLOW_BRANCH && taken;
+    cpu->r[REG_PC] = taken ? target : core->block->end;
+    leave(core, core->block, exchanges ? thumb_exchange(cpu, core->block->ops, target) : NULL);
 }
 
 /* The `insn` mode's own count of a block's last instruction, whose cost depends on the way out. */

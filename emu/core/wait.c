@@ -207,6 +207,7 @@ static void skip_passes(struct core *core, struct core_counters cost, uint64_t c
         block_cache_add_passes(core, hop->block, hop->taken, count);
     core->counters.instructions += count * cost.instructions;
     core->counters.cycles += count * cost.cycles;
+    core->skipped_instructions += count * cost.instructions;
 }
 
 static bool stores_are_constant(const struct trace *trace)
