@@ -47,7 +47,7 @@ void recorder_exception_entered(struct core_recorder *core, const struct excepti
     interrupted->parked_sp = entry->interrupted_sp;
     interrupted->parked_pc = entry->interrupted_pc;
     interrupted->parked_frame = entry->frame;
-    interrupted->wait_interrupted |= track_own(interrupted).instructions == interrupted->last_wait_ended;
+    interrupted->last_wait.interrupted |= track_own(interrupted).instructions == interrupted->last_wait.ended;
 
     struct track *track = handler_track(core, entry);
     *ARRAY_PUSH(core->handlers) = track;

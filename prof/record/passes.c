@@ -122,6 +122,8 @@ bool recorder_repeat_pass(struct core_recorder *core, uint64_t times)
     /* Exact samples need every change of stack. They run out after a bounded number of passes. */
     bool needs_stepping = pass->call_count && core->sampler.exact && !core->recorder->paused;
     bool agrees = pass->open && !needs_stepping && stack_is_as_before(core, length);
+    if (pass->open && core->wait.open)
+        core->running->last_wait.pass_length = length.instructions;
     if (agrees && times)
         repeat(core, length, times);
     pass_spoil(core);

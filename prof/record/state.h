@@ -126,6 +126,15 @@ struct stack_move {
     uint32_t from, to, lowest, limit;
 };
 
+/* A track's latest episode of waiting, which may go on after an interrupt. Counts are its own instructions.
+ */
+struct last_wait {
+    uint32_t row;
+    bool interrupted, makes_calls;
+    size_t frame; /* the one that holds the loop */
+    uint64_t frame_entry, ended, pass_length, ticks;
+};
+
 struct track {
     uint32_t id, root, overflow;
     enum track_kind kind;
@@ -165,9 +174,7 @@ struct track {
     bool active;
     struct track *twin; /* for when the number is active in both security states */
 
-    uint32_t last_wait;
-    uint64_t last_wait_ticks, last_wait_ended; /* the end is in its own instructions */
-    bool wait_interrupted;
+    struct last_wait last_wait;
 };
 
 /* Cores. */
@@ -208,10 +215,10 @@ struct pass {
 };
 
 struct wait {
-    bool open, is_idling;
+    bool open;
     uint32_t row;
     union cost began;
-    uint64_t charged_to, earlier_ticks;
+    uint64_t charged_to;
 };
 
 struct open_mask {

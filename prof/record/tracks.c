@@ -22,7 +22,7 @@ struct track *track_new(struct core_recorder *core, enum track_kind kind)
                             .window_began_at = core_now(core).ticks,
                             .entry_function = NONE,
                             .event = "",
-                            .last_wait = NONE};
+                            .last_wait.row = NONE};
     track->frames[0] = (struct frame){.return_address = NO_RETURN,
                                       .sp = UINT32_MAX,
                                       .node = track->root,

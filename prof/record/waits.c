@@ -1,10 +1,7 @@
 /* Waiting loops and sleeps: who waited, on what, and for how long. */
 #include "prof/record/state.h"
 
-enum {
-    MAX_WAITS = 4096,
-    RESUMPTION_INSTRUCTIONS = 256, /* how soon a loop must be recognised again to be the same episode */
-};
+enum { MAX_WAITS = 4096, SHORT_PASS = 8 };
 
 /* The row for a wait, or else NONE and in `key` a free key for it. */
 static uint32_t find_row(const struct recorder *recorder, const struct profile_wait *wait, uint64_t *key)
@@ -63,7 +60,7 @@ void waits_add_idle(struct core_recorder *core, uint32_t node, uint32_t phase, s
         struct profile_phase *row = &recorder->phases.list.items[phase].row;
         row->idle = idle_plus(row->idle, idle);
     }
-    if (track->kind == TRACK_EXCEPTION && (idle.sleep_ticks || core->wait.is_idling)) {
+    if (track->kind == TRACK_EXCEPTION && (idle.sleep_ticks || track->exception == PENDSV)) {
         track->idled_ticks += idle.sleep_ticks + idle.wait_ticks;
         core->idled_in_handler |= track->exception == PENDSV;
     }
@@ -76,6 +73,10 @@ void waits_charge(struct core_recorder *core)
     waits_add_idle(core, core->top->node, core->top->phase, (struct idle){.wait_ticks = ticks});
     sampler_waited(&core->sampler, ticks);
     core->wait.charged_to = now;
+    struct track *track = core->running;
+    track->last_wait.makes_calls |= track->last_wait.frame != track->depth - 1;
+    if (track->last_wait.frame >= track->depth)
+        track->last_wait.frame = track->depth - 1;
 }
 
 /* What a loop had used before it was recognised, but not from before its frame, the recording or the last
@@ -95,6 +96,17 @@ static union cost head_start(const struct core_recorder *core, struct core_count
     return cost;
 }
 
+/* An interrupt ends a wait, and the loop has to be recognised again. That takes a few passes, and more when
+ * it makes calls, since none of them are then reported as used already. */
+static bool resumes_last_wait(const struct track *track, uint32_t row, uint64_t began)
+{
+    const struct last_wait *last = &track->last_wait;
+    uint64_t pass = last->pass_length > SHORT_PASS ? last->pass_length : SHORT_PASS;
+    return last->interrupted && last->row == row &&
+           began - last->ended <= pass * (last->makes_calls ? 8 : 2) && last->frame < track->depth &&
+           track->frames[last->frame].entry.instructions == last->frame_entry;
+}
+
 void recorder_wait_started(struct core_recorder *core, enum wait_kind kind, uint32_t loop_address,
                            uint32_t watched, struct core_counters already)
 {
@@ -105,16 +117,11 @@ void recorder_wait_started(struct core_recorder *core, enum wait_kind kind, uint
     struct track *track = core->running;
     union cost head = head_start(core, already), began = cost_minus(core_now(core), head);
     uint32_t row = row_for(core, kind, loop_address, watched);
-    uint64_t gap = track_own(track).instructions - head.instructions - track->last_wait_ended;
-    bool goes_on = track->wait_interrupted && track->last_wait == row && gap <= RESUMPTION_INSTRUCTIONS;
+    bool goes_on = resumes_last_wait(track, row, track_own(track).instructions - head.instructions);
     core->recorder->profile->waits.items[row].episodes += !goes_on;
-    core->wait = (struct wait){.open = true,
-                               .row = row,
-                               .began = began,
-                               .charged_to = began.ticks,
-                               .earlier_ticks = goes_on ? track->last_wait_ticks : 0,
-                               .is_idling = track->exception == PENDSV &&
-                                            (kind == WAIT_VARIABLE || kind == WAIT_SPIN)};
+    core->wait = (struct wait){.open = true, .row = row, .began = began, .charged_to = began.ticks};
+    if (!goes_on)
+        track->last_wait = (struct last_wait){.row = row, .frame = track->depth - 1};
     sampler_cut(&core->sampler, began, running_node(core));
     core_schedule(core);
 }
@@ -128,12 +135,13 @@ void recorder_wait_ended(struct core_recorder *core)
     struct profile_wait *row = &core->recorder->profile->waits.items[core->wait.row];
     union cost now = core_now(core), cost = cost_minus(now, core->wait.began);
     row->cost = cost_plus(row->cost, cost);
-    track->last_wait = core->wait.row;
-    track->last_wait_ticks = core->wait.earlier_ticks + cost.ticks;
-    track->last_wait_ended = track_own(track).instructions;
-    track->wait_interrupted = false;
-    if (track->last_wait_ticks > row->longest_ticks)
-        row->longest_ticks = track->last_wait_ticks;
+    struct last_wait *last = &track->last_wait;
+    last->ticks += cost.ticks;
+    last->ended = track_own(track).instructions;
+    last->frame_entry = track->frames[last->frame].entry.instructions;
+    last->interrupted = false;
+    if (last->ticks > row->longest_ticks)
+        row->longest_ticks = last->ticks;
     core->wait = (struct wait){0};
     core->work_began = now;
     core->pass.open = false;

@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from harness import build, emulate, symbols
+from harness import build, emulate, new_folder, symbols
 
 import recorded
 
@@ -82,4 +82,28 @@ class Firmware(unittest.TestCase):
         main = ("start-up", "Reset_Handler", "main")
         self.assertEqual(calls_of(run, "note"), {
             main + ("nest",) * 4 + ("guarded",): 3, main + ("nest",) * 2: 3, main: 1})
+        self.assertEqual(list(recorded.tracks(run)), ["start-up"])
+
+    @built_from("polling.c")
+    def test_waiting_and_sleep_reach_the_timeline(self, image, run):
+        stepped = emulate(image, "--step-waits")
+        self.assertLessEqual(set(recorded.differences(run, stepped)), {"samples", "points"})
+        phases = {row["name"]: row for row in
+                  recorded.rows(run, "SELECT name, p.* FROM phases p JOIN functions f ON f.id = function")}
+        polling, sleeping = phases["poll_until"], phases["sleep_until"]
+        self.assertAlmostEqual(polling["cycles"] / (50 * 20000), 1, delta=0.001)
+        self.assertAlmostEqual(sleeping["ticks"] / polling["ticks"], 1, delta=0.001)
+        self.assertGreater(polling["wait_ticks"], 0.95 * polling["ticks"])
+        self.assertGreater(sleeping["sleep_ticks"], 0.99 * sleeping["ticks"])
+        self.assertEqual([row["episodes"] for row in recorded.rows(run, "SELECT * FROM waits ORDER BY kind")], [1, 50])
+
+    def test_calls_cross_between_the_security_states(self):
+        board = new_folder() / "plain.ini"
+        board.write_text("[memory]\ncode = 0, 0x20000\ndata = 0x20000000, 0x20000\n")
+        run = emulate(build(FIRMWARE / "trustzone.S", libc=None), "--board", board)
+        main = ("[start-up]", "Reset_Handler", "main")
+        self.assertEqual({stack[3:]: count for stack, count in run.stacks().items() if stack[:3] == main}, {
+            (): 32, ("helper",): 1, ("application",): 12, ("application", "gateway"): 6,
+            ("application", "gateway", "service"): 12, ("application", "gateway", "service", "helper"): 3})
+        self.assertEqual(recorded.function(run, "application")["instructions_max"], 33)
         self.assertEqual(list(recorded.tracks(run)), ["start-up"])

@@ -144,6 +144,23 @@ static void an_interrupted_wait_is_one_episode(void **state)
     stage_close(stage);
 }
 
+static void the_same_loop_in_another_call_is_another_episode(void **state)
+{
+    (void)state;
+    struct stage *stage = OPEN();
+    for (int i = 0; i < 3; i++) {
+        call(stage, A);
+        recorder_wait_started(stage->core, WAIT_VARIABLE, 0x2010, 0x20000000, (struct core_counters){0});
+        run(stage, 100);
+        recorder_wait_ended(stage->core);
+        interrupt(stage, 15, ISR, 0);
+        end_interrupt(stage);
+        leave(stage);
+    }
+    assert_int_equal(stage_finish(stage)->waits.items[0].episodes, 3);
+    stage_close(stage);
+}
+
 static void power_states_add_up_to_a_charge(void **state)
 {
     (void)state;
@@ -286,6 +303,7 @@ int main(void)
         cmocka_unit_test(one_long_call_is_neither_swallowed_nor_swallows),
         cmocka_unit_test(a_main_loop_neither_floods_nor_hides_phases),
         cmocka_unit_test(an_interrupted_wait_is_one_episode),
+        cmocka_unit_test(the_same_loop_in_another_call_is_another_episode),
         cmocka_unit_test(power_states_add_up_to_a_charge),
         cmocka_unit_test(skipped_passes_count_as_stepped_ones),
         cmocka_unit_test(a_pass_with_an_interrupt_is_not_repeated),
