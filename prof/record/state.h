@@ -152,7 +152,7 @@ struct track {
     struct idle idle, core_idle_when_left;
 
     uint64_t activations, run_began_at, run_began_own;
-    uint64_t idled_ticks; /* of a handler */
+    uint64_t idled_ticks, idled_until; /* of a handler, in its own time */
     struct histogram run, latency;
     uint32_t max_nesting;
 

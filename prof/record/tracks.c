@@ -72,6 +72,7 @@ static uint64_t run_clock(const struct track *track)
 void track_begin_run(struct track *track)
 {
     track->activations++;
+    track->idled_until = 0;
     track->run_began_at = core_now(track->core).ticks;
     track->run_began_own = run_clock(track);
 }

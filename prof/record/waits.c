@@ -60,9 +60,19 @@ void waits_add_idle(struct core_recorder *core, uint32_t node, uint32_t phase, s
         struct profile_phase *row = &recorder->phases.list.items[phase].row;
         row->idle = idle_plus(row->idle, idle);
     }
-    if (track->kind == TRACK_EXCEPTION && (idle.sleep_ticks || track->exception == PENDSV)) {
-        track->idled_ticks += idle.sleep_ticks + idle.wait_ticks;
-        core->idled_in_handler |= track->exception == PENDSV;
+}
+
+/* A scheduler may idle in PendSV, from its first wait or sleep to its last. Other handlers idle only asleep.
+ */
+static void note_idling(struct core_recorder *core, uint64_t until, uint64_t ticks, bool asleep)
+{
+    struct track *track = core->running;
+    if (track->exception == PENDSV) {
+        track->idled_ticks += track->idled_until ? until - track->idled_until : ticks;
+        track->idled_until = until;
+        core->idled_in_handler = true;
+    } else if (asleep && track->kind == TRACK_EXCEPTION) {
+        track->idled_ticks += ticks;
     }
 }
 
@@ -103,7 +113,7 @@ static bool resumes_last_wait(const struct track *track, uint32_t row, uint64_t 
     const struct last_wait *last = &track->last_wait;
     uint64_t pass = last->pass_length > SHORT_PASS ? last->pass_length : SHORT_PASS;
     return last->interrupted && last->row == row &&
-           began - last->ended <= pass * (last->makes_calls ? 8 : 2) && last->frame < track->depth &&
+           began - last->ended <= pass * (last->makes_calls ? 16 : 4) && last->frame < track->depth &&
            track->frames[last->frame].entry.instructions == last->frame_entry;
 }
 
@@ -136,6 +146,7 @@ void recorder_wait_ended(struct core_recorder *core)
     union cost now = core_now(core), cost = cost_minus(now, core->wait.began);
     row->cost = cost_plus(row->cost, cost);
     struct last_wait *last = &track->last_wait;
+    note_idling(core, track_own(track).ticks, cost.ticks, false);
     last->ticks += cost.ticks;
     last->ended = track_own(track).instructions;
     last->frame_entry = track->frames[last->frame].entry.instructions;
@@ -155,6 +166,7 @@ void waits_add_sleep(struct core_recorder *core, uint32_t address, uint64_t tick
     struct profile_wait *row = &core->recorder->profile->waits.items[index];
     row->episodes += !core->sleep_so_far;
     row->cost.ticks += ticks;
+    note_idling(core, track_own(core->running).ticks + ticks, ticks, true);
     core->sleep_so_far += ticks;
     if (core->sleep_so_far > row->longest_ticks)
         row->longest_ticks = core->sleep_so_far;

@@ -117,6 +117,7 @@ static void idling_in_the_scheduler_is_not_a_long_handler(void **state)
     run(stage, 12);
     recorder_slept(stage->core, 0x9020, POWER_SLEEP, TICKS_PER_MS, true);
     recorder_mask_changed(stage->core, 0x9030, false, 0);
+    run(stage, 3);
     recorder_wait_started(stage->core, WAIT_VARIABLE, 0x9010, 0x20000000, (struct core_counters){0});
     run(stage, 5000);
     recorder_wait_ended(stage->core);
