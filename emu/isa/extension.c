@@ -39,14 +39,27 @@ const struct encoding_group *const extension_groups[] = {
     NULL,
 };
 
-static bool fixed_bits_match(const char *bits, uint32_t word)
+/* The word with every bit inverted, laid out like a row's bits. A row fits if it has none of these
+ * characters. */
+struct inverse {
+    char bits[PATTERN_BYTES];
+};
+
+static struct inverse inverse_of(uint32_t word)
 {
-    for (; *bits; bits++) {
-        if (*bits == (word >> 31 ? '0' : '1'))
-            return false;
-        word <<= *bits != ' ';
-    }
-    return true;
+    struct inverse inverse;
+    memset(inverse.bits, '!', PATTERN_BYTES);
+    for (int bit = 0; bit < 32; bit++)
+        inverse.bits[bit + bit / 4] = word << bit >> 31 ? '0' : '1';
+    return inverse;
+}
+
+ALWAYS_INLINE bool fixed_bits_match(const struct encoding *row, const struct inverse *inverse)
+{
+    uint8_t clashes = 0;
+    for (int i = 0; i < PATTERN_BYTES; i++)
+        clashes += row->bits[i] == inverse->bits[i];
+    return !clashes;
 }
 
 static void read_fields(struct decoding *decoding, const char *bits, uint32_t word)
@@ -98,9 +111,10 @@ static bool decode_row(struct decoding *decoding, const struct encoding *row, ui
 
 static bool decode(struct decoding *decoding, uint32_t word, uint32_t address, bool wants_text)
 {
+    struct inverse inverse = inverse_of(word);
     for (const struct encoding_group *const *group = extension_groups; *group; group++) {
         for (const struct encoding *row = (*group)->rows; row < (*group)->rows + (*group)->count; row++) {
-            if (!fixed_bits_match(row->bits, word))
+            if (!fixed_bits_match(row, &inverse))
                 continue;
             *decoding = (struct decoding){.address = address, .wants_text = wants_text};
             if (decode_row(decoding, row, word)) {
@@ -117,7 +131,8 @@ static bool decode(struct decoding *decoding, uint32_t word, uint32_t address, b
 bool encoding_accepts(const struct encoding *row, uint32_t word)
 {
     struct decoding decoding = {0};
-    return fixed_bits_match(row->bits, word) && decode_row(&decoding, row, word);
+    struct inverse inverse = inverse_of(word);
+    return fixed_bits_match(row, &inverse) && decode_row(&decoding, row, word);
 }
 
 bool extension_decode(uint32_t word, uint32_t address, struct insn *op, struct insn_facts *facts)

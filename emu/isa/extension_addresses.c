@@ -41,7 +41,7 @@ static enum access data_access(const struct decoding *decoding)
 bool operand_offset_address(struct decoding *decoding)
 {
     unsigned base = decoding_field(decoding, 'n'), scale = decoding->type == F16 ? 2 : 4;
-    decoding->op.n = (uint8_t)base;
+    set_base(decoding, base, false, 0);
     decoding->op.imm = signed_offset(decoding, scale);
     decoding->facts.transfers = decoding->type == F64 ? 2 : 1;
     decoding->facts.armv81 = decoding->type == F16;

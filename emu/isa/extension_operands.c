@@ -358,7 +358,8 @@ static bool operand(struct decoding *decoding, const char *name, size_t length)
     if (name[0] <= 'Z')
         return any_register(decoding, name);
     for (size_t i = 0; i < sizeof named_operands / sizeof *named_operands; i++)
-        if (!strncmp(named_operands[i].name, name, length) && !named_operands[i].name[length])
+        if (named_operands[i].name[0] == name[0] && !strncmp(named_operands[i].name, name, length) &&
+            !named_operands[i].name[length])
             return named_operands[i].decode(decoding);
     return false;
 }

@@ -43,8 +43,11 @@ ALWAYS_INLINE enum lane lane_wider(enum lane type)
     return (enum lane)(type + 1);
 }
 
+/* Eight groups of four with spaces between, padded to a size that the host compares quickly. */
+enum { PATTERN_BYTES = 48 };
+
 struct encoding {
-    const char *bits;
+    char bits[PATTERN_BYTES];
     const char *syntax;
     insn_handler *const *run; /* by lane type; a type without a handler is not this instruction */
     enum insn_unit unit;

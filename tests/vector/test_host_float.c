@@ -93,9 +93,46 @@ static void scalar_paths_agree(void **state)
 static void a_fused_sum_is_rounded_once(void **state)
 {
     (void)state;
-    uint32_t fpscr = FPSCR_INEXACT;
-    assert_int_equal(fp_fused(0x17800000, 0x3F800800, 0x3F800800, F32, &fpscr), 0x3F801001);
-    assert_int_equal(fp_fused(0x97800000, 0x3F800800, 0x3F800800, F32, &fpscr), 0x3F801000);
+    const uint32_t words[] = {0xEEA20A04 /* vfma.f32 s0, s4, s8 */, 0xEF020C54 /* vfma.f32 q0, q1, q2 */};
+    for (uint32_t i = 0; i < 4; i++) {
+        uint32_t negative = i / 2;
+        struct bench bench = {.cpu.fpscr = LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT | FPSCR_INEXACT};
+        bench.cpu.fp =
+            (union fp_registers){.s = {0x17800000 | negative << 31, [4] = 0x3F800800, [8] = 0x3F800800}};
+        assert_int_equal(bench_run(&bench, words[i % 2], 0), TRAP_NONE);
+        assert_int_equal(bench.cpu.fp.s[0], negative ? 0x3F801000 : 0x3F801001);
+    }
+}
+
+/* The handlers have a shorter way still for the default modes. */
+static void try_handlers(struct bench *bench, enum lane format, uint64_t *seed)
+{
+    /* vadd, vsub, vnmul, vmls, vfnms and vdiv, of s0, s2 and s4 or of d0, d1 and d2 */
+    const uint32_t words[] = {0xEE310802, 0xEE310842, 0xEE210842, 0xEE010842, 0xEE910802, 0xEE810802};
+    const uint64_t a = any_number(format, seed), b = any_number(format, seed), c = any_number(format, seed),
+                   sign = fp_sign(format);
+    struct trial trial = {a, b, c, FPSCR_INEXACT, 0, FPSCR_INEXACT};
+    uint32_t choice = below(6, seed), *status = &trial.exact_status;
+    bench->cpu.fp = (union fp_registers){.d = {c, a, b}};
+    bench->cpu.fpscr = FPSCR_INEXACT;
+    assert_int_equal(bench_run(bench, words[choice] | format << 8, 0), TRAP_NONE);
+    trial.quick_status = bench->cpu.fpscr;
+    uint64_t exact = choice < 2    ? soft_add(a, b, choice, format, status)
+                     : choice < 4  ? soft_multiply(a, b, format, status) ^ sign
+                     : choice == 4 ? soft_fused(c ^ sign, a, b, format, status)
+                                   : soft_divide(a, b, format, status);
+    if (choice == 3)
+        exact = soft_add(c, exact, false, format, status);
+    agree(&trial, fp_read(&bench->cpu, 0, format), exact, "a handler");
+}
+
+static void scalar_handlers_agree(void **state)
+{
+    (void)state;
+    struct bench bench = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < SCALAR_TRIALS; i++)
+        try_handlers(&bench, F32 + i % 2, &seed);
 }
 
 enum vector_operation { VECTOR_ADD, VECTOR_MULTIPLY, VECTOR_FUSED };
@@ -137,6 +174,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scalar_paths_agree),
         cmocka_unit_test(a_fused_sum_is_rounded_once),
+        cmocka_unit_test(scalar_handlers_agree),
         cmocka_unit_test(vector_paths_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

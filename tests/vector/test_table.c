@@ -11,14 +11,14 @@ enum { SAMPLES_PER_ROW = 60, CORE_REGISTERS = 15 };
 
 static const struct pattern ANY_WORD = {0};
 
-static void patterns_have_32_bits(void **state)
+static void patterns_are_eight_groups_of_four(void **state)
 {
     (void)state;
     for (size_t row = 0; row_at(row); row++) {
-        size_t bits = 0;
-        for (const char *bit = row_at(row)->bits; *bit; bit++)
-            bits += *bit != ' ';
-        assert_int_equal(bits, 32);
+        const char *bits = row_at(row)->bits;
+        assert_int_equal(strlen(bits), 39);
+        for (int i = 0; bits[i]; i++)
+            assert_int_equal(bits[i] == ' ', i % 5 == 4);
     }
 }
 
@@ -252,7 +252,7 @@ static void other_coprocessors_are_absent(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(patterns_have_32_bits),
+        cmocka_unit_test(patterns_are_eight_groups_of_four),
         cmocka_unit_test(no_two_rows_take_the_same_word),
         cmocka_unit_test(facts_name_every_register_used),
         cmocka_unit_test(a_fault_at_any_access_changes_no_register),

@@ -93,6 +93,21 @@ ALWAYS_INLINE double double_from_bits(uint64_t bits)
     return value;
 }
 
+ALWAYS_INLINE uint32_t single_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+ALWAYS_INLINE float single_from_bits(uint64_t bits)
+{
+    uint32_t word = (uint32_t)bits;
+    float value;
+    memcpy(&value, &word, sizeof value);
+    return value;
+}
+
 /* How far a half's fields lie below a double's, and the difference of their biases in a half's place. */
 enum { HALF_TO_DOUBLE_SHIFT = 42, HALF_TO_DOUBLE_BIAS = (1023 - 15) << 10 };
 
@@ -104,13 +119,7 @@ ALWAYS_INLINE double fp_to_host(uint64_t value, enum lane format)
         uint64_t rebiased = magnitude ? magnitude + HALF_TO_DOUBLE_BIAS : 0;
         return double_from_bits(value >> 15 << 63 | rebiased << HALF_TO_DOUBLE_SHIFT);
     }
-    if (format == F32) {
-        uint32_t bits = (uint32_t)value;
-        float single;
-        memcpy(&single, &bits, sizeof single);
-        return single;
-    }
-    return double_from_bits(value);
+    return format == F32 ? single_from_bits(value) : double_from_bits(value);
 }
 
 ALWAYS_INLINE uint64_t fp_read(const struct cpu *cpu, unsigned offset, enum lane format)

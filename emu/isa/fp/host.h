@@ -43,6 +43,12 @@ ALWAYS_INLINE uint64_t host_dropped_bits(double result, enum lane format)
     return double_bits(result) & ((UINT64_C(1) << (52 - fp_fraction_bits(format))) - 1);
 }
 
+/* Whether a double lies halfway between two numbers of a narrower format. */
+ALWAYS_INLINE bool host_is_tie(double result, enum lane format)
+{
+    return 2 * host_dropped_bits(result, format) == fp_smallest_normal(F64) >> fp_fraction_bits(format);
+}
+
 ALWAYS_INLINE bool must_track_inexact(const uint32_t *fpscr)
 {
     return UNLIKELY(!(*fpscr & FPSCR_INEXACT));
@@ -60,13 +66,7 @@ ALWAYS_INLINE uint64_t fp_from_host(double result, enum lane format, uint32_t *f
         uint64_t rounded = ((magnitude + to_even) >> HALF_TO_DOUBLE_SHIFT) - HALF_TO_DOUBLE_BIAS;
         return double_bits(result) >> 63 << 15 | (magnitude ? rounded : 0);
     }
-    if (format == F32) {
-        float single = (float)result;
-        uint32_t bits;
-        memcpy(&bits, &single, sizeof bits);
-        return bits;
-    }
-    return double_bits(result);
+    return format == F32 ? single_bits((float)result) : double_bits(result);
 }
 
 /* Taking the larger term from a rounded sum is exact, so it shows whether anything was lost. */
@@ -118,9 +118,7 @@ ALWAYS_INLINE uint64_t fp_fused(uint64_t addend, uint64_t a, uint64_t b, enum la
     bool exact_product = format != F64 || x == 0 || y == 0 || host_product_is(x, y, product, F64);
     bool exact = host_sum_is_exact(product, z, sum);
     /* Here a second rounding can go wrong, but only from a tie that the first one made. */
-    bool false_tie =
-        format != F64 && !exact &&
-        2 * host_dropped_bits(sum, format) == fp_smallest_normal(F64) >> fp_fraction_bits(format);
+    bool false_tie = !exact && host_is_tie(sum, format);
     if (UNLIKELY(!exact_product || false_tie || !(host_result_fits(sum, format) || sum == 0)))
         return soft_fused(addend, a, b, format, fpscr);
     if (must_track_inexact(fpscr) && !exact)
@@ -159,13 +157,18 @@ ALWAYS_INLINE bool host_can_order(uint64_t a, uint64_t b, enum lane format, uint
            !isunordered(fp_to_host(a, format), fp_to_host(b, format));
 }
 
+ALWAYS_INLINE enum fp_order host_order(uint64_t a, uint64_t b, enum lane format)
+{
+    double x = fp_to_host(a, format), y = fp_to_host(b, format);
+    return (enum fp_order)(FP_EQUAL + (x < y) * (FP_LESS - FP_EQUAL) + (x > y) * (FP_GREATER - FP_EQUAL));
+}
+
 ALWAYS_INLINE enum fp_order fp_compare(uint64_t a, uint64_t b, bool any_nan_is_invalid, enum lane format,
                                        uint32_t *fpscr)
 {
     if (UNLIKELY(!host_can_order(a, b, format, *fpscr)))
         return soft_compare(a, b, any_nan_is_invalid, format, fpscr);
-    double x = fp_to_host(a, format), y = fp_to_host(b, format);
-    return (enum fp_order)(FP_EQUAL + (x < y) * (FP_LESS - FP_EQUAL) + (x > y) * (FP_GREATER - FP_EQUAL));
+    return host_order(a, b, format);
 }
 
 ALWAYS_INLINE uint64_t fp_extreme(uint64_t a, uint64_t b, bool minimum, enum lane format, uint32_t *fpscr)

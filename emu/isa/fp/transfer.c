@@ -23,14 +23,11 @@ SLOW_PATH bool store_words(struct cpu *cpu, const struct insn *op, uint32_t addr
     return true;
 }
 
-SLOW_PATH const struct insn *load_one_slowly(struct cpu *cpu, const struct insn *op)
+SLOW_PATH const struct insn *transfer_slowly(struct cpu *cpu, const struct insn *op, unsigned bytes,
+                                             bool load)
 {
-    return load_words(cpu, op, cpu->r[op->n] + op->imm, lane_bytes(op->z)) ? insn_next(cpu, op) : op;
-}
-
-SLOW_PATH const struct insn *store_one_slowly(struct cpu *cpu, const struct insn *op)
-{
-    return store_words(cpu, op, cpu->r[op->n] + op->imm, lane_bytes(op->z)) ? insn_next(cpu, op) : op;
+    return (load ? load_words : store_words)(cpu, op, cpu->r[op->n] + op->imm, bytes) ? write_back(cpu, op)
+                                                                                      : op;
 }
 
 ALWAYS_INLINE const struct insn *load_one(struct cpu *cpu, const struct insn *op, enum lane type)
@@ -38,7 +35,7 @@ ALWAYS_INLINE const struct insn *load_one(struct cpu *cpu, const struct insn *op
     const uint8_t *host =
         cpu_span(cpu, cpu->r[op->n] + op->imm, lane_bytes(type), type == F16 ? 2 : 4, false);
     if (!host)
-        return load_one_slowly(cpu, op);
+        return transfer_slowly(cpu, op, lane_bytes(type), true);
     uint64_t value = 0;
     memcpy(&value, host, lane_bytes(type));
     return set_fd(cpu, op, value, type);
@@ -48,7 +45,7 @@ ALWAYS_INLINE const struct insn *store_one(struct cpu *cpu, const struct insn *o
 {
     uint8_t *host = cpu_span(cpu, cpu->r[op->n] + op->imm, lane_bytes(type), type == F16 ? 2 : 4, true);
     if (!host)
-        return store_one_slowly(cpu, op);
+        return transfer_slowly(cpu, op, lane_bytes(type), false);
     memcpy(host, cpu->fp.bytes + op->d, lane_bytes(type));
     return insn_next(cpu, op);
 }
@@ -61,39 +58,39 @@ ALWAYS_INLINE bool breaks_stack_limit(const struct cpu *cpu, const struct insn *
     return UNLIKELY(op->a == REG_SP && cpu->r[REG_SP] + op->imm2 < cpu->stack_limit);
 }
 
-/* Most lists are short, and a call to memcpy would cost more than the copy. */
+/* Compilers use a list of one register to step through an array. A call to memcpy would cost more than the
+ * copy. */
 ALWAYS_INLINE void copy_words(uint8_t *to, const uint8_t *from, unsigned bytes)
 {
-    if (bytes & 4)
-        memcpy(to + bytes - 4, from + bytes - 4, 4);
-    for (unsigned done = 0; done + 8 <= bytes; done += 8)
+    if (bytes == 4) {
+        memcpy(to, from, 4);
+        return;
+    }
+    memcpy(to + bytes - 8, from + bytes - 8, 8);
+    for (unsigned done = 0; UNLIKELY(done + 8 < bytes); done += 8)
         memcpy(to + done, from + done, 8);
+}
+
+ALWAYS_INLINE const struct insn *transfer_list(struct cpu *cpu, const struct insn *op, bool load)
+{
+    if (breaks_stack_limit(cpu, op))
+        return insn_trap(cpu, op, TRAP_STACK_LIMIT);
+    uint8_t *host = cpu_span(cpu, cpu->r[op->n] + op->imm, op->m, 4, !load),
+            *registers = cpu->fp.bytes + op->d;
+    if (!host)
+        return transfer_slowly(cpu, op, op->m, load);
+    copy_words(load ? registers : host, load ? host : registers, op->m);
+    return write_back(cpu, op);
 }
 
 INSN_HANDLER(vldm)
 {
-    if (breaks_stack_limit(cpu, op))
-        return insn_trap(cpu, op, TRAP_STACK_LIMIT);
-    uint32_t address = cpu->r[op->n] + op->imm;
-    const uint8_t *host = cpu_span(cpu, address, op->m, 4, false);
-    if (host)
-        copy_words(cpu->fp.bytes + op->d, host, op->m);
-    else if (!load_words(cpu, op, address, op->m))
-        return op;
-    return write_back(cpu, op);
+    return transfer_list(cpu, op, true);
 }
 
 INSN_HANDLER(vstm)
 {
-    if (breaks_stack_limit(cpu, op))
-        return insn_trap(cpu, op, TRAP_STACK_LIMIT);
-    uint32_t address = cpu->r[op->n] + op->imm;
-    uint8_t *host = cpu_span(cpu, address, op->m, 4, true);
-    if (host)
-        copy_words(host, cpu->fp.bytes + op->d, op->m);
-    else if (!store_words(cpu, op, address, op->m))
-        return op;
-    return write_back(cpu, op);
+    return transfer_list(cpu, op, false);
 }
 
 FOR_FLOATS(vmov_register, set_fd(cpu, op, fp_read(cpu, op->m, type), type));
