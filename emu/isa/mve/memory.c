@@ -249,12 +249,12 @@ ALWAYS_INLINE unsigned run_offset(const struct insn *op, unsigned run)
 ALWAYS_INLINE void interleave_run(struct cpu *cpu, const struct insn *op, uint8_t *run, unsigned offset,
                                   bool load, unsigned registers, enum lane type)
 {
-    unsigned first = offset / lane_bytes(type), size = lane_bytes(type);
+    unsigned first = offset / lane_bytes(type), size = lane_bytes(type), count = RUN_BYTES / size;
     uint8_t *lanes = cpu->fp.bytes + op->d +
                      VECTOR_BYTES * (size * registers > RUN_BYTES ? first % registers : 0) +
                      size * (first / registers);
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < RUN_BYTES / size; i++) {
+    for (unsigned i = 0; i < count; i++) {
         uint8_t *lane = lanes + VECTOR_BYTES * (i % registers) + size * (i / registers);
         memcpy(load ? lane : run + size * i, load ? run + size * i : lane, size);
     }

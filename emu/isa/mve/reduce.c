@@ -87,8 +87,9 @@ ALWAYS_INLINE uint64_t long_dot(vector a, vector b, bool alternate, bool high, e
 {
     union lanes x = {a}, y = {b};
     uint64_t sum = 0;
+    unsigned count = lane_count(type);
 #pragma GCC unroll 8
-    for (unsigned i = 0; i < lane_count(type); i++) {
+    for (unsigned i = 0; i < count; i++) {
         uint64_t product = (uint64_t)lanes_get(&x, i, type) * (uint64_t)lanes_get(&y, i, type);
         product = alternate && i % 2 ? -product : product;
         if (high)
@@ -110,9 +111,11 @@ ALWAYS_INLINE const struct insn *set_extreme(struct cpu *cpu, const struct insn 
     vector flip = vec_splat(-(uint32_t)op->y, U32), start = vec_splat(cpu->r[op->d], type) ^ flip;
     vector best = vec_select(mve_take_lanes(cpu, type), vec_maximum(a ^ flip, start, type), start);
     best = vec_maximum(best, (vector)__builtin_shufflevector((u64x2)best, (u64x2)best, 1, 0), type);
-#pragma GCC unroll 3
-    for (int piece = S32; piece >= (int)lane_log2(type); piece--)
-        best = vec_maximum(best, vec_top_to_bottom(best, piece), type);
+    best = vec_maximum(best, vec_top_to_bottom(best, S32), type);
+    if (lane_log2(type) <= 1)
+        best = vec_maximum(best, vec_top_to_bottom(best, S16), type);
+    if (lane_log2(type) == 0)
+        best = vec_maximum(best, vec_top_to_bottom(best, S8), type);
     cpu->r[op->d] = (uint32_t)lane_value(((u32x4)(best ^ flip))[0], type);
     return insn_next(cpu, op);
 }
