@@ -29,6 +29,19 @@ export function lastAtMost(ascending, value, first = 0, end = ascending.length) 
 }
 
 /**
+ * The same as lastAtMost, and quicker when the answer is `known` or a little beyond.
+ * @param {ArrayLike<number>} ascending
+ * @param {number} value
+ * @param {number} known the answer for a smaller value
+ * @param {number} end
+ */
+export function advanceTo(ascending, value, known, end) {
+    let stride = 1;
+    for (; known + stride < end && ascending[known + stride] <= value; stride *= 4) known += stride;
+    return lastAtMost(ascending, value, known + 1, Math.min(end, known + stride));
+}
+
+/**
  * @template T, K
  * @param {Iterable<T>} items
  * @param {(item: T) => K} keyOf

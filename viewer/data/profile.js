@@ -20,7 +20,8 @@
  * @property {Rows<'address' | 'size' | 'file' | 'line' | 'calls', 'name' | 'library'> &
  *     {self: Costs, inclusive: Costs, perCall: Spread[]}} functions
  * @property {Rows<'kind' | 'core' | 'idleThread' | 'wait' | 'sleep' | 'activations' | 'nesting' | 'stackTop' |
- *     'stackLowest' | 'stackLimit' | 'stackNode', 'name' | 'event'> & {cost: Costs, run: Spread, latency: Spread}} tracks
+ *     'stackLowest' | 'stackLimit' | 'stackNode', 'name' | 'event'> &
+ *     {cost: Costs, run: Spread, latency: Spread}} tracks
  * @property {Rows<'parent' | 'fn' | 'track' | 'calls' | 'wait' | 'sleep'> & {self: Costs}} nodes
  * @property {Rows<'node' | 'wait' | 'sleep'> & {weight: Costs}} samples
  * @property {Rows<'sample' | 'start'>} gaps
@@ -76,7 +77,8 @@ export const TICKS_PER_NS = 14400;
  * @param {Profile} profile
  * @returns {Frames}
  */
-export function listFrames({ functions, tracks, inlines, instructions }) {
+export function listFrames(profile) {
+    const { functions, tracks, inlines, instructions } = profile;
     /** @type {Frame[]} */
     const list = functions.name.map((name, fn) => ({
         name,
@@ -96,7 +98,11 @@ export function listFrames({ functions, tracks, inlines, instructions }) {
     for (let row = 0; row < instructions.length; row++) {
         if (!instructions.cost[Metric.INSTRUCTIONS][row]) continue;
         for (let at = instructions.inlined[row]; at >= 0 && ofInline[at] < 0; at = inlines.parent[at]) {
-            const name = `${inlines.name[at]} (inlined)`;
+            let name = `${inlines.name[at]} (inlined)`;
+            const namesake = list[named.get(name) ?? -1];
+            if (namesake && (namesake.line !== inlines.line[at] || namesake.file !== inlines.file[at])) {
+                name = `${inlines.name[at]} (inlined, ${placeName(profile, inlines.file[at], inlines.line[at])})`;
+            }
             ofInline[at] =
                 named.get(name) ??
                 list.push({

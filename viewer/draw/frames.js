@@ -14,7 +14,7 @@ import { contextOf } from './theme.js';
 
 /** Of 255: frames that are on a stack but not running, and those running for a sliver of a column. */
 const PAUSED_OPACITY = 60;
-const SLIVER_OPACITY = 150;
+const SLIVER_OPACITY = 190;
 
 const scratchCanvas = document.createElement('canvas');
 

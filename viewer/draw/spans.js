@@ -76,7 +76,7 @@ export class SpansBand {
             const [waiting, asleep] = mark.idle.map((share) => share * width);
             /** @type {[string, number][]} */
             const parts = [
-                [theme.rule, width],
+                [theme.hatch, width],
                 [theme.waiting, width - asleep],
                 [theme.series, width - asleep - waiting],
             ];

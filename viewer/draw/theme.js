@@ -27,7 +27,10 @@ const COLOUR_NAMES = /** @type {const} */ ([
     'same',
 ]);
 
-/** @typedef {Record<typeof COLOUR_NAMES[number], string> & {groups: string[], font: string, stripes: CanvasPattern | string}} Theme */
+/**
+ * @typedef {Record<typeof COLOUR_NAMES[number], string> &
+ *     {groups: string[], font: string, stripes: CanvasPattern | string}} Theme
+ */
 
 /**
  * @param {HTMLCanvasElement} canvas

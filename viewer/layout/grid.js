@@ -1,6 +1,6 @@
 /** Lays a lane out on pixel columns. The work depends on the pixels shown, hardly on the number of samples. */
 
-import { clamp, lastAtMost } from '../data/lists.js';
+import { advanceTo, clamp } from '../data/lists.js';
 
 /** @import { Lane } from './lane.js' */
 
@@ -8,6 +8,9 @@ import { clamp, lastAtMost } from '../data/lists.js';
 const LEAST_BOX_WIDTH = 6;
 
 export class Grid {
+    /** The last entry that starts at or before the position reached. */
+    #reached = -1;
+
     /**
      * @param {Lane} lane
      * @param {{from: number, to: number, width: number}} viewport
@@ -31,10 +34,10 @@ export class Grid {
         const step = (to - from) / width;
         for (let column = 0, filled = this.#filledAt(from); column < width; column++) {
             const left = from + column * step;
+            const leaf = this.#pick(column, left, step);
             const filledAfter = this.#filledAt(left + step);
             this.running[column] = (filledAfter - filled) / step;
             filled = filledAfter;
-            const leaf = this.#pick(column, left, step);
             if (leaf >= 0) this.#stack(column, leaf, callStart);
         }
     }
@@ -42,7 +45,7 @@ export class Grid {
     /** @param {number} position */
     #filledAt(position) {
         const { start, end, filled, length } = this.lane;
-        const entry = lastAtMost(start, position, 0, length);
+        const entry = (this.#reached = advanceTo(start, position, this.#reached, length));
         return entry < 0 ? 0 : filled[entry] + Math.min(position, end[entry]) - start[entry];
     }
 
@@ -55,7 +58,7 @@ export class Grid {
      */
     #pick(column, left, step) {
         const { start, end, node, shared, tree, length } = this.lane;
-        let entry = lastAtMost(start, left + step / 2, 0, length);
+        let entry = (this.#reached = advanceTo(start, left + step / 2, this.#reached, length));
         const inside = entry >= 0 && end[entry] > left;
         const hasNext = entry + 1 < length;
         const nextInside = !inside && hasNext && start[entry + 1] < left + step;

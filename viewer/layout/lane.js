@@ -8,7 +8,7 @@ import { Metric, TrackKind } from '../data/profile.js';
 /** @import { Stacks } from '../data/stacks.js' */
 /** @import { Tree } from '../data/tree.js' */
 
-const ENTRIES_PER_BLOCK = 64;
+const ENTRIES_PER_BLOCK = 32;
 
 export class Lane {
     /**

@@ -128,7 +128,7 @@ export function followDrag(down, { move, end }) {
     const target = /** @type {HTMLElement} */ (down.currentTarget);
     const listening = new AbortController();
     let dragged = false;
-    /** @type {(type: 'pointermove' | 'pointerup' | 'pointercancel', listener: (event: PointerEvent) => void) => void} */
+    /** @type {(type: `pointer${'move' | 'up' | 'cancel'}`, listener: (event: PointerEvent) => void) => void} */
     const listen = (type, listener) =>
         target.addEventListener(
             type,

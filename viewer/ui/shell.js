@@ -158,7 +158,8 @@ export class Shell {
     }
 
     #showFound = memo(
-        (/** @type {Matches | undefined} */ matches, /** @type {number} */ whole, /** @type {boolean} */ sampled) => {
+        /** @type {(matches: Matches | undefined, whole: number, sampled: boolean) => void} */
+        (matches, whole, sampled) => {
             const share = matches?.frames.length ? ` · ${sampled ? '≈' : ''}${formatShare(matches.cost, whole)}` : '';
             fillWith(this.found, matches && formatCounted(matches.frames.length, 'match', 'matches') + share);
         },

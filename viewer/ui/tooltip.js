@@ -1,6 +1,6 @@
 /** The box that follows the pointer. */
 
-import { clamp } from '../data/lists.js';
+import { clamp, memo } from '../data/lists.js';
 import { div, element, fillWith } from './dom.js';
 
 /** @import { Tip } from '../draw/band.js' */
@@ -15,7 +15,18 @@ export class Tooltip {
      * @param {number} x in the window
      * @param {number} y
      */
-    show({ title, subtitle, rows, note }, x, y) {
+    show(tip, x, y) {
+        const { width, height } = this.#fill(JSON.stringify(tip));
+        this.element.hidden = false;
+        const below = y + TOOLTIP_GAP + height < innerHeight;
+        const left = clamp(x + TOOLTIP_GAP, 4, innerWidth - width - 4);
+        const top = Math.max(4, below ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height);
+        this.element.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
+    }
+
+    /** Measuring lays the page out, so it is done only for a new tip. */
+    #fill = memo((/** @type {string} */ json) => {
+        const { title, subtitle, rows, note } = /** @type {Tip} */ (JSON.parse(json));
         fillWith(
             this.element,
             div('title', title),
@@ -36,12 +47,8 @@ export class Tooltip {
             note && div('note', note),
         );
         this.element.hidden = false;
-        const { offsetWidth: width, offsetHeight: height } = this.element;
-        const below = y + TOOLTIP_GAP + height < innerHeight;
-        const left = clamp(x + TOOLTIP_GAP, 4, innerWidth - width - 4);
-        const top = Math.max(4, below ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height);
-        this.element.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
-    }
+        return { width: this.element.offsetWidth, height: this.element.offsetHeight };
+    });
 
     hide() {
         this.element.hidden = true;

@@ -92,7 +92,7 @@ function diffFlameView(differences) {
         comparison: { nodes },
     } = differences;
     const paintOf = memo(
-        /** @type {(totals: Record<'before' | 'after', Float64Array>, theme: Theme, selected: number, matches?: Matches) => Paint} */
+        /** @type {(totals: Record<string, Float64Array>, theme: Theme, selected: number, matches?: Matches) => Paint} */
         ({ before, after }, theme, selected, matches) => {
             const [same, better, worse] = [theme.same, theme.better, theme.worse].map(packColour);
             /** The square root lets a change of a few percent be seen. @param {number} node */

@@ -65,7 +65,7 @@ export class Footer {
         const wholeRun = ['source', 'findings', 'report'].includes(view);
         const sampled = figures.sampled && !wholeRun;
         const inlined = figures.stacks.inlined && !wholeRun;
-        const thinned = `The run was thinned to ${formatCount(samples.length)} samples, so short calls may be missing or look longer.`;
+        const thinned = `Thinned to ${formatCount(samples.length)} samples: short calls may be missing or look longer.`;
         fillWith(
             this.trust,
             notes.length > 0 &&
@@ -83,7 +83,7 @@ export class Footer {
                 trustBadge(
                     'sampled',
                     figures.stacks.capped ? 'Inlined frames capped' : 'Inlined frames apportioned',
-                    'Exact for a function over the whole run, and shared out in those proportions to each stack, track and interval. ' +
+                    'Exact over the whole run; shared out in proportion to stacks, tracks and intervals. ' +
                         `The timeline has none. At most ${formatCount(MAX_INLINED_NODES)} are shown.`,
                 ),
             view === 'timeline' && !run.samplesExact[0] && !sampled && trustBadge('sampled', 'Order sampled', thinned),

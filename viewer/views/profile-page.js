@@ -51,7 +51,8 @@ function profileHelp() {
             ],
         ],
         [
-            'Instruction counts are exact. Cycles and time are estimates. A figure marked ≈ comes from samples or a histogram. ' +
+            'Instruction counts are exact. Cycles and time are estimates. ' +
+                'A figure marked ≈ comes from samples or a histogram. ' +
                 'Pale boxes in the timeline are on a stack but not running; striped ones are waiting or asleep.',
             'The address bar keeps the view, so a link to it can be passed on with the file. Back undoes a click.',
         ],

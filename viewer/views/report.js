@@ -22,7 +22,10 @@ const REPORT_ROWS = 25;
 const WAIT_NAMES = ['Polls a register', 'Polls a variable', 'Delay loop', 'Idle spin', 'Sleep'];
 const POWER_MODES = ['Run', 'Sleep', 'Deep sleep', 'Standby', 'Deep standby'];
 
-/** A title, the cell for a row, and whether that is text rather than a figure. @typedef {[string, (row: number) => Child, 'text'?]} ReportColumn */
+/**
+ * A title, the cell for a row, and whether that is text rather than a figure.
+ * @typedef {[string, (row: number) => Child, 'text'?]} ReportColumn
+ */
 
 /**
  * @param {string} title
