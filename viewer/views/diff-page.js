@@ -26,6 +26,7 @@ import { sortRows } from './tables.js';
 /** @import { ShellState, View } from '../ui/shell.js' */
 
 /** @typedef {ShellState & {widths: string, flame: number[], sort: string}} DiffState */
+/** @typedef {{before: Float64Array, after: Float64Array}} Totals by node */
 
 class Differences {
     /** @param {Comparison} comparison */
@@ -92,7 +93,7 @@ function diffFlameView(differences) {
         comparison: { nodes },
     } = differences;
     const paintOf = memo(
-        /** @type {(totals: Record<string, Float64Array>, theme: Theme, selected: number, matches?: Matches) => Paint} */
+        /** @type {(totals: Totals, theme: Theme, selected: number, matches?: Matches) => Paint} */
         ({ before, after }, theme, selected, matches) => {
             const [same, better, worse] = [theme.same, theme.better, theme.worse].map(packColour);
             /** The square root lets a change of a few percent be seen. @param {number} node */

@@ -1,0 +1,93 @@
+/** What ra8emu wrote for the boot sample, in our page and in speedscope. */
+
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { memo } from '../../viewer/data/lists.js';
+import { parseFigure } from './reader.mjs';
+import { ROOT, buildSample, query, run, scratch } from './support.mjs';
+import { assertSameAsHotspots, intervalOptions } from './tables.mjs';
+
+const profileBoot = memo(() =>
+    run('ra8emu', '--profile', 'full', '--samples', '4096', '-o', 'boot', buildSample('boot')),
+);
+
+/** @type {Record<string, (reader: import('./reader.mjs').Reader) => Promise<void>>} */
+export const firmwareTests = {
+    async 'a real run shows the totals, functions and phases of ra8prof'(reader) {
+        profileBoot();
+        await reader.open('boot', 'view=functions');
+        const { instructions, cycles } = query('summary', 'boot');
+        assert.deepEqual((await reader.texts('.total .value')).slice(0, 2).map(parseFigure), [instructions, cycles]);
+        await assertSameAsHotspots(reader, 'boot');
+        await reader.press('7');
+        const phases = await reader.rows('[aria-label="Boot timeline"] tbody tr');
+        assert.deepEqual(
+            phases.map((cells) => [cells[0], parseFigure(cells[7])]),
+            query('timeline', 'boot').phases.map((phase) => [phase.name, phase.instructions]),
+        );
+    },
+
+    async 'a real run shows the inlined functions and source lines of ra8prof'(reader) {
+        profileBoot();
+        await reader.open('boot', 'view=functions&inlined=1');
+        const copies = query('hotspots', 'boot', '--top', '0', '--group', 'inline').functions;
+        const rows = await reader.table('Functions');
+        assert.ok(rows.some(([name]) => name.endsWith(' (inlined)')));
+        for (const [shown, self] of rows) {
+            const own = copies.filter(({ name }) => name === shown.replace(' (inlined)', ''));
+            assert.equal(
+                parseFigure(self),
+                own.reduce((sum, copy) => sum + copy.self, 0),
+                shown,
+            );
+        }
+
+        await reader.open('boot', 'view=source');
+        const [{ name }] = query('hotspots', 'boot').functions;
+        const { lines } = query('source', 'boot', name);
+        const [cost, , line] = (await reader.rows('[aria-label="Source lines"] [aria-selected="true"]'))[0];
+        const hottest = lines.reduce((best, each) => (each.self > best.self ? each : best));
+        assert.deepEqual([parseFigure(cost), Number(line)], [hottest.self, hottest.line]);
+    },
+
+    async 'figures from samples are marked as such'(reader) {
+        profileBoot();
+        await reader.open('boot', 'view=functions');
+        assert.doesNotMatch(await reader.text('.table'), /≈/);
+        await reader.drag(await reader.pointIn('.minimap', 0.3), await reader.pointIn('.minimap', 0.9));
+        await assertSameAsHotspots(reader, 'boot', ...(await intervalOptions(reader)));
+        assert.match((await reader.table('Functions'))[0][1], /^≈/);
+        assert.equal(await reader.text('.trust .tag'), '≈ From samples');
+    },
+
+    async 'speedscope opens the speedscope file, and finds the same weights'({ page: ours }) {
+        profileBoot();
+        const page = await ours.context().browser().newPage();
+        const failures = [];
+        page.on('pageerror', (error) => failures.push(error.message));
+        page.on('dialog', (dialog) => failures.push(dialog.message()) && dialog.dismiss());
+        await page.route(/^https?:/, (route) => route.abort());
+        const file = join(scratch, 'boot.speedscope.json');
+        await page.goto(pathToFileURL(join(ROOT, 'node_modules/speedscope/dist/release/index.html')).href);
+        await page.setInputFiles('input[type="file"]', file);
+        await page.getByText('Sandwich').click();
+        await page.waitForSelector('table > tr');
+        const rows = await page.$$eval('table > tr', (all) =>
+            all.map(({ cells }) => [...cells].map((cell) => cell.textContent)),
+        );
+        await page.close();
+
+        const { shared, profiles, activeProfileIndex = 0 } = JSON.parse(readFileSync(file, 'utf8'));
+        const { samples, weights } = profiles[activeProfileIndex];
+        const [{ name, self }] = query('hotspots', 'boot').functions;
+        const sampled = weights.reduce(
+            (sum, weight, i) => sum + (shared.frames[samples[i].at(-1)].name === name ? weight : 0),
+            0,
+        );
+        assert.equal(parseFigure(rows.find((row) => row[2] === name)[1]), sampled);
+        assert.ok(Math.abs(sampled / self - 1) < 0.1, `${sampled} sampled against ${self} counted`);
+        assert.deepEqual(failures, []);
+    },
+};
