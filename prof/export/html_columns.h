@@ -122,7 +122,7 @@ static const struct column sample_columns[] = {
 
 #define ROW struct boot_step
 static const struct column phase_columns[] = {
-    COLUMN("ownCode", FLAG, own_code),    COLUMN("fn", FUNCTION, function),
+    COLUMN("ownCode", FLAG, own_code),  COLUMN("fn", FUNCTION, function),
     COLUMN("calls", U64, calls),        COLUMN("start", U64, start_ticks),
     COST_COLUMNS("cost", cost),         IDLE_COLUMNS(idle),
     COLUMN("finished", FLAG, finished), {0},
