@@ -20,7 +20,14 @@ static const struct form {
     {0xFFF0F0FF, 0xE840F080, "tta %d, %n"},
     {0xFFF0F0FF, 0xE840F0C0, "ttat %d, %n"},
     {0xFFFFF000, 0xF3EF8000, "mrs %d, %y"},
+    {0xFFF0FFFC, 0xF3808800, "msr %y_nzcvq, %n"},
     {0xFFF0FF00, 0xF3808800, "msr %y, %n"},
+    {0xFFFFFFFF, 0x0000BF50, "hint #5"},
+    {0xFFFFFFFF, 0xF3AF8005, "hint.w #5"},
+    {0xFFFFFFFF, 0xF3AF8010, "esb"},
+    {0xFFFFFFFF, 0xF3AF8014, "csdb"},
+    {0xFFFFFFFF, 0xF3BF8F40, "ssbb"},
+    {0xFFFFFFFF, 0xF3BF8F44, "pssbb"},
     {0xFFFFFFFF, 0xF3AF800D, "pacbti r12, lr, sp"},
     {0xFFFFFFFF, 0xF3AF800F, "bti"},
     {0xFFFFFFFF, 0xF3AF801D, "pac r12, lr, sp"},
@@ -29,12 +36,6 @@ static const struct form {
     {0xFFF00FF0, 0xFB500F00, "autg %a, %n, %m"},
     {0xFFF00FF0, 0xFB500F10, "bxaut %a, %n, %m"},
     {0xFFFF2000, 0xE89F0000, "clrm {%L}"},
-    {0xFFFFF00F, 0xEA5F900F, "cset %d, %i"},
-    {0xFFFFF00F, 0xEA5FA00F, "csetm %d, %i"},
-    {0xFFF0F000, 0xEA508000, "csel %d, %n, %m, %c"},
-    {0xFFF0F000, 0xEA509000, "csinc %d, %n, %m, %c"},
-    {0xFFF0F000, 0xEA50A000, "csinv %d, %n, %m, %c"},
-    {0xFFF0F000, 0xEA50B000, "csneg %d, %n, %m, %c"},
     {0xFFF08F3F, 0xEA500F0F, "uqshl %n, %s"},
     {0xFFF08F3F, 0xEA500F1F, "urshr %n, %s"},
     {0xFFF08F3F, 0xEA500F2F, "srshr %n, %s"},
@@ -52,6 +53,13 @@ static const struct form {
     {0xFFF101FF, 0xEA50012D, "asrl %p, %a"},
     {0xFFF1017F, 0xEA51010D, "uqrshll %p, %w, %a"},
     {0xFFF1017F, 0xEA51012D, "sqrshrl %p, %w, %a"},
+    /* These come after the shifts by a register, which look like selects from SP. */
+    {0xFFFFF00F, 0xEA5F900F, "cset %d, %i"},
+    {0xFFFFF00F, 0xEA5FA00F, "csetm %d, %i"},
+    {0xFFF0F000, 0xEA508000, "csel %d, %n, %m, %c"},
+    {0xFFF0F000, 0xEA509000, "csinc %d, %n, %m, %c"},
+    {0xFFF0F000, 0xEA50A000, "csinv %d, %n, %m, %c"},
+    {0xFFF0F000, 0xEA50B000, "csneg %d, %n, %m, %c"},
     {0xFFFFF001, 0xF00FC001, "le lr, %t"},
     {0xFFFFF001, 0xF02FC001, "le %t"},
     {0xFFFFF001, 0xF01FC001, "letp lr, %t"},
@@ -60,11 +68,11 @@ static const struct form {
     {0xFFF0FFFF, 0xF040E001, "dls lr, %n"},
     {0xFFC0F001, 0xF000C001, "wlstp.%e lr, %n, %t"},
     {0xFFC0FFFF, 0xF000E001, "dlstp.%e lr, %n"},
-    {0xF800F001, 0xF000C001, "bfl %f"},
+    {0xF800F001, 0xF000C001, "bfl %f, %F"},
     {0xF870F001, 0xF060E001, "bfx %f, %n"},
     {0xF870F001, 0xF070E001, "bflx %f, %n"},
-    {0xF860F001, 0xF040E001, "bf %f"},
-    {0xF840F001, 0xF000E001, "bfcsel %f"},
+    {0xF860F001, 0xF040E001, "bf %f, %F"},
+    {0xF840F001, 0xF000E001, "bfcsel %f, %F, %E"},
     {0xFFF0FF7F, 0xEC200A00, "vlstm %n"},
     {0xFFF0FF7F, 0xEC300A00, "vlldm %n"},
     {0xFFBF0E00, 0xEC9F0A00, "vscclrm {%Vvpr}"},
@@ -127,6 +135,13 @@ static void print_address(FILE *out, const struct decoding *d)
                                 : "]");
 }
 
+/* BFL, BF and BFCSEL have 7, 5 and 1 bits above the 12 of a loop's distance. */
+static uint32_t future_offset(const struct decoding *d, uint32_t distance)
+{
+    unsigned width = !flag(d, 13) ? 7 : flag(d, 22) ? 5 : 1;
+    return sign_extend(field(d, 16, width) << 12 | distance, 12 + width);
+}
+
 static void print_operand(FILE *out, char letter, const struct decoding *d)
 {
     static const char conditions[] = "eqnehslomiplvsvchilsgeltgtleal--";
@@ -171,6 +186,13 @@ static void print_operand(FILE *out, char letter, const struct decoding *d)
         break;
     case 'f':
         (void)fprintf(out, "#0x%" PRIx32, d->address + 4 + field(d, 23, 4) * 2);
+        break;
+    case 'F':
+        (void)fprintf(out, "#0x%" PRIx32, d->address + 4 + future_offset(d, distance));
+        break;
+    case 'E':
+        (void)fprintf(out, "#0x%" PRIx32 ", %.2s", d->address + 4 + (field(d, 23, 4) + 1 + flag(d, 17)) * 2,
+                      &conditions[(size_t)field(d, 18, 4) * 2]);
         break;
     case 'x':
         (void)fputs(flag(d, flag(d, 25) ? 16 : 13) ? "fpcxts" : "fpcxtns", out);
