@@ -76,18 +76,23 @@ static char *next_line(char *line, int size, void *data)
     if (end < reader->end && !*end)
         return refuse_line(reader, "this is not a text file", 0);
     reader->next = end + (end < reader->end) + (end[0] == '\r' && end[1] == '\n');
-    at += strspn(at, " \t");
 
     char *out = line;
     bool quoted = false;
-    for (const char *start = at; at < end; at++) {
-        if (!quoted && (*at == ';' || *at == '#') &&
-            (at == start || isspace((unsigned char)at[-1]) || *at == ';'))
+    for (; at < end; at++) {
+        bool after_blank = out == line || isspace((unsigned char)out[-1]);
+        if (!quoted && (*at == ';' || (*at == '#' && after_blank)))
             break;
-        if (!quoted && isspace((unsigned char)*at) && isspace((unsigned char)at[-1]))
+        if (!quoted && isspace((unsigned char)*at) && after_blank)
             continue;
         if (out - line > size - 8)
             return refuse_line(reader, "the line is longer than", size - 8);
+        if (!quoted && !strncmp(at, "\u00A0", 2)) { /* as pasted from a web page */
+            at++;
+            if (!after_blank)
+                *out++ = ' ';
+            continue;
+        }
         if (quoted && *at == ';') {
             out = stpcpy(out, "\\x3B");
             continue;

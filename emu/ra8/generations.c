@@ -59,14 +59,13 @@
     ROW("CEU", &ceu_type, 0x40348000, .event = n(0x1DA, 0x397)), \
     STORAGE("MMPU", 0x40000000, 0x2000), \
     STORAGE("DEBUG", 0x4001B000, 0x1000), \
-    STORAGE("CAC", 0x40202400, 0x100, .event = n(0x08C, 0x0D4), \
-        .events = "FREQUENCY_ERROR MEASUREMENT_END OVERFLOW"), \
+    ROW("CAC", &cac_type, 0x40202400, .event = n(0x08C, 0x0D4), STOP('C', 0)), \
     STORAGE("POEG", 0x40212000, 0x100, UNITS(15, 0x100), EVENTS(n(0x08F, 0x0D7), 1), .events = "EVENT"), \
     STORAGE("TSN", 0x40235000, 0x100), \
     STORAGE("ACMPHS", 0x40236000, 0x100, UNITS(n(3, 15), 0x100), EVENTS(n(0x07B, 0x0C6), 1), \
         .events = "INT"), \
     STORAGE("DOTF", 0x40268800, 0x200), \
-    STORAGE("DOC", 0x40311000, 0x100, .event = n(0x1BA, 0x36F), .events = "INT"), \
+    ROW("DOC", &doc_type, 0x40311000, .event = n(0x1BA, 0x36F), STOP('C', 13)), \
     STORAGE("DAC", n(0x40333000, 0x40233000), 0x2000), \
     STORAGE("RSIP", 0x403B0000, 0x10000, .event = n(0x1BC, 0x371), .events = "TADI")
 

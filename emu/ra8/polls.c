@@ -1,27 +1,10 @@
 /* Polls that nothing will end: guessing a way out, and telling the user of one. */
-#include "emu/ra8/state.h"
+#include "emu/ra8/peripherals/peripherals.h"
 
-#include "support/text.h"
+#include "emu/ra8/rehearsal.h"
 
 #include <stdio.h>
 #include <string.h>
-
-enum { SMALL_VALUES = 256 };
-
-static uint32_t width_mask(const struct stuck_poll *poll)
-{
-    return UINT32_MAX >> (32 - 8 * poll->size);
-}
-
-/* The values to try, smallest change first: each bit flipped, all bits set, then the small numbers. */
-static bool candidate(const struct stuck_poll *poll, unsigned attempt, uint32_t *value)
-{
-    unsigned bits = 8 * poll->size;
-    *value = attempt < bits    ? poll->value ^ BIT(attempt)
-             : attempt == bits ? width_mask(poll)
-                               : attempt - bits - 1;
-    return attempt <= bits + SMALL_VALUES;
-}
 
 static struct register_word *word_at(struct chip *chip, const struct stuck_poll *poll,
                                      struct peripheral **owner)
@@ -33,10 +16,8 @@ static struct register_word *word_at(struct chip *chip, const struct stuck_poll 
 
 /* A guess holds until the firmware next writes the register. A modelled register is never guessed: what it
  * says is what the chip would say. */
-static bool impose(struct chip *chip, const struct stuck_poll *poll, uint32_t value)
+static bool impose(struct chip *chip, const struct stuck_poll *poll, uint32_t value, uint32_t mask)
 {
-    if (!poll->is_register)
-        return bus_poke(chip->bus, poll->core, poll->watched, &value, poll->size);
     struct peripheral *owner;
     struct register_word *word = word_at(chip, poll, &owner);
     if (!word || (word->forced && !word->guessed) ||
@@ -44,8 +25,8 @@ static bool impose(struct chip *chip, const struct stuck_poll *poll, uint32_t va
         return false;
     unsigned shift = poll->watched % 4 * 8;
     word->guessed = true;
-    word->forced |= width_mask(poll) << shift;
-    word->forced_value = (word->forced_value & ~(width_mask(poll) << shift)) | value << shift;
+    word->forced |= mask << shift;
+    word->forced_value = (word->forced_value & ~(mask << shift)) | (value & mask) << shift;
     return true;
 }
 
@@ -68,43 +49,55 @@ static char *place_of(struct chip *chip, const struct stuck_poll *poll)
     return alloc_printf("0x%08X", poll->watched);
 }
 
-void polls_report(struct chip *chip)
-{
-    const struct guess *guess = &chip->guess;
-    if (!guess->open)
-        return;
-    char *place = place_of(chip, &guess->poll), *loop = program_describe(chip->program, guess->poll.pc);
-    chip_note(chip, "guess", "Guessed that %s reads 0x%X rather than 0x%X, to end the poll in %s.", place,
-              guess->value, guess->poll.value, loop);
-    free(place);
-    free(loop);
-    chip->guess.open = false;
-}
-
 bool polls_unstick(void *data, const struct stuck_poll *poll)
 {
     struct chip *chip = data;
-    struct guess *guess = &chip->guess;
-    if (!chip->guess_polls)
+    uint32_t value, mask;
+    if (!chip->guess_polls || !rehearsal_solve(chip->machine, poll, &value, &mask) ||
+        !impose(chip, poll, value, mask))
         return false;
-    bool last_guess_failed = guess->open && guess->poll.pc == poll->pc &&
-                             guess->poll.watched == poll->watched && guess->value == poll->value &&
-                             guess->writes == chip->register_writes;
-    if (!last_guess_failed) {
-        polls_report(chip);
-        *guess = (struct guess){.poll = *poll, .writes = chip->register_writes};
-    }
-    guess->open = candidate(&guess->poll, guess->attempt++, &guess->value);
-    if (!guess->open)
-        guess->value = guess->poll.value;
-    guess->open = impose(chip, poll, guess->value) && guess->open;
-    return guess->open;
+    char *place = place_of(chip, poll), *loop = program_describe(chip->program, poll->pc);
+    chip_note(chip, "guess", "Guessed that %s reads 0x%X rather than 0x%X, to end the poll in %s.", place,
+              value, poll->value, loop);
+    free(place);
+    free(loop);
+    return true;
+}
+
+/* Start-up code for one generation soon waits on a register that only that one has. */
+static const char *likelier_device(const struct chip *chip, const struct stuck_poll *poll)
+{
+    uint32_t block = poll->watched & chip->address_mask & ~0xFFU;
+    if (chip->device->generation == 1 && block == 0x4013C000)
+        return "RA8D2";
+    return second_generation(chip) && block == 0x4001C100 ? "RA8D1" : NULL;
+}
+
+static char *advise_skipping(struct chip *chip, const struct stuck_poll *poll)
+{
+    uint32_t function = program_span_at(chip->program, poll->pc).function;
+    if (function == PROGRAM_NO_FUNCTION)
+        return alloc_printf("[registers]\n0x%08X = VALUE ; one that ends the loop\n", poll->watched);
+    return alloc_printf("[skip]\n%s = 0\n", program_function(chip->program, function)->symbol);
 }
 
 char *chip_poll_advice(struct chip *chip, const struct stuck_poll *poll)
 {
+    uint32_t value, mask;
+    struct peripheral *owner = NULL;
+    if (likelier_device(chip, poll))
+        return alloc_printf("[board]\ndevice = %s ; or another of its generation, which has this register\n",
+                            likelier_device(chip, poll));
+    if (!rehearsal_solve(chip->machine, poll, &value, &mask) ||
+        (poll->is_register && !word_at(chip, poll, &owner)))
+        return advise_skipping(chip, poll);
+
+    unsigned long long microseconds = chip->scheduler->now / TICKS_PER_US + 1;
+    if (owner && owner->type == &sci_type && sci_awaits_input(owner))
+        return alloc_printf("[inputs]\n%lluus = sci%u \"text\\r\"\n", microseconds, owner->unit);
     char *place = place_of(chip, poll);
-    char *advice = alloc_printf("[registers]\n%s = 0x%X\n", place, ~poll->value & width_mask(poll));
+    char *advice = owner ? alloc_printf("[registers]\n%s = 0x%X mask 0x%X\n", place, value & mask, mask)
+                         : alloc_printf("[inputs]\n%lluus = write %s 0x%X\n", microseconds, place, value);
     free(place);
     return advice;
 }

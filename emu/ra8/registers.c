@@ -186,6 +186,7 @@ static bool read_register(void *chip, struct bus_access *access)
     struct register_word *word = &self->words[access->offset / 4];
     uint32_t value = word->value;
     word->was_read = true;
+    access->unmodelled = self->type->fidelity == FIDELITY_STORAGE || !word->named;
     if (word->forced) {
         value = (value & ~word->forced) | word->forced_value;
         if (access->count_period) {
@@ -220,7 +221,6 @@ static bool write_register(void *data, struct bus_access *access)
     if (!self)
         return false;
     self->used = true;
-    chip->register_writes++;
     peripheral_advance(self);
 
     struct register_word *word = &self->words[offset / 4];

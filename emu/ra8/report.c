@@ -95,7 +95,6 @@ static void note_opened(struct chip *chip)
 
 void chip_report(struct chip *chip, void (*each)(void *data, const char *topic, const char *text), void *data)
 {
-    polls_report(chip);
     serial_report(chip);
     if (chip->system) {
         clocks_report(chip);

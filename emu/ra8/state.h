@@ -22,6 +22,9 @@ enum clock {
     CLOCK_GPT,
     CLOCK_LCD,
     CLOCK_I3C,
+    CLOCK_CRYSTAL,
+    CLOCK_HOCO,
+    CLOCK_MOCO,
     CLOCK_LOCO,
     CLOCK_SUB,
     CLOCK_COUNT
@@ -64,15 +67,6 @@ struct timed_input {
     struct event event;
 };
 
-/* The search for a value that ends a poll. */
-struct guess {
-    struct stuck_poll poll; /* as first met */
-    unsigned attempt;
-    uint32_t value;
-    uint64_t writes; /* the chip's count of them when the value was tried */
-    bool open;
-};
-
 struct note {
     const char *topic;
     char *text;
@@ -91,7 +85,6 @@ struct chip {
     ARRAY(struct peripheral *) peripherals;
     uint16_t *owners; /* for each 256 bytes of the peripheral space, an index into `peripherals` plus one */
     uint32_t address_mask;
-    uint64_t register_writes;
     char name_buffer[64];
     char *event_names[EVENT_COUNT];
 
@@ -118,7 +111,6 @@ struct chip {
     struct timed_input *inputs;
 
     bool guess_polls;
-    struct guess guess;
     ARRAY(struct note) notes;
     size_t notes_dropped;
 };
@@ -195,7 +187,6 @@ bool wiring_attach(struct chip *chip, struct error *error);
 
 /* polls.c */
 bool polls_unstick(void *chip, const struct stuck_poll *poll);
-void polls_report(struct chip *chip);
 
 /* report.c. A note that repeats an earlier one is dropped. */
 void chip_note(struct chip *chip, const char *topic, const char *format, ...)

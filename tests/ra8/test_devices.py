@@ -44,7 +44,7 @@ class Devices(unittest.TestCase):
             (placed_at(0x27000000), "RA8D1"),
             (image("REG16(0x4001C104) = 1"), "RA8D1"),
             (image("REG16(0x4001C104) = 1", compiler="clang-m85"), "RA8D1"),
-            (image(layout=linked_at("0x02000000", "0x22060000")), "RA8E1"),
+            (image(before="int datum = 1;", layout=linked_at("0x02000000", "0x22060000")), "RA8E1"),
             (image(link_flags=["-Wl,--defsym=CONFIG_SOC_SERIES_RA8T2=1"]), "RA8T2"),
         ]:
             with self.subTest(device):

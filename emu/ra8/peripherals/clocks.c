@@ -105,6 +105,9 @@ static void work_out(const struct peripheral *self, uint64_t hz[CLOCK_COUNT])
     hz[CLOCK_SUB] = source_hz(self, FROM_SUB);
     if (self->chip->standby != POWER_RUN)
         return;
+    hz[CLOCK_CRYSTAL] = source_hz(self, FROM_CRYSTAL);
+    hz[CLOCK_HOCO] = source_hz(self, FROM_HOCO);
+    hz[CLOCK_MOCO] = source_hz(self, FROM_MOCO);
     uint64_t system = source_hz(self, get8(self, SCKSCR) & 7);
     uint32_t dividers = get32(self, SCKDIVCR);
     hz[CLOCK_CPU0] = divided(system, get16(self, SCKDIVCR2), 0);

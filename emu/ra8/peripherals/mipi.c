@@ -15,7 +15,9 @@ enum {
     SQCH0SET0R = 0x5C0,
     SQCH0SR = 0x5D0,
     SQCH1SET0R = 0x600,
-    SQCH1SR = 0x610
+    SQCH1SR = 0x610,
+    SQCH0DSC0CR = 0x788,
+    SQCH1DSC0CR = 0x808
 };
 
 /* Each status register is followed by the one that clears it and the one that enables its interrupt. */
@@ -26,7 +28,8 @@ enum {
     LANES_STOPPED = 0x300,
     TO_HIGH_SPEED = BIT(26),
     TO_LOW_POWER = BIT(27),
-    SEQUENCE_DONE = BIT(4) | BIT(8)
+    ACTION_DONE = BIT(4),
+    SEQUENCE_DONE = BIT(8)
 };
 enum {
     VIDEO_START = BIT(0),
@@ -100,8 +103,11 @@ static void expect(struct peripheral *self, enum source source, uint32_t flags)
 static void write(struct peripheral *self, const struct register_write *write)
 {
     put_bits(self, RSTSR, LANES_STOPPED, get8(self, TXSETR) & 3 ? LANES_STOPPED : BIT(8));
-    if (written(write, SQCH0SET0R) & 1 || written(write, SQCH1SET0R) & 1)
-        expect(self, write->offset == SQCH0SET0R ? SEQUENCE0 : SEQUENCE1, SEQUENCE_DONE);
+    /* A descriptor's lowest bit asks for a flag of its own. */
+    if (written(write, SQCH0SET0R) & 1)
+        expect(self, SEQUENCE0, SEQUENCE_DONE | (get32(self, SQCH0DSC0CR) & 1 ? ACTION_DONE : 0));
+    if (written(write, SQCH1SET0R) & 1)
+        expect(self, SEQUENCE1, SEQUENCE_DONE | (get32(self, SQCH1DSC0CR) & 1 ? ACTION_DONE : 0));
     /* A clock that is not continuous stays in low power between packets. */
     if (write->offset == HSCLKSETR && (get32(self, HSCLKSETR) ^ write->before) & 1 &&
         get32(self, HSCLKSETR) & BIT(1))

@@ -7,7 +7,7 @@ extern const struct peripheral_type system_type, module_stop_type, security_type
     bus_control_type, flash_cache_type, flash_type, flash_command_type, mram_type, cpu_cache_type,
     cpu_control_type, ipc_type, icu_type, pin_control_type, elc_type, ports_type, pin_functions_type,
     pin_protection_type, sci_type, gpt_type, gpt_clock_type, agt_type, ulpt_type, rtc_type, wdt_type,
-    iwdt_type, crc_type, dmac_type, dtc_type, adc_type, adc_b_type;
+    iwdt_type, crc_type, dmac_type, dtc_type, adc_type, adc_b_type, cac_type, doc_type;
 extern const struct peripheral_type spi_type, iic_type, i3c_type, ospi_type, sdhi_type, canfd_type, usb_type,
     edmac_type, etherc_type, forwarding_type, common_agent_type, ethernet_agent_type, rmac_type,
     cpu_agent_type, glcdc_type, drw_type, mipi_dsi_type, mipi_phy_type, ssi_type, ceu_type;
@@ -62,6 +62,9 @@ bool icu_selects_second_core(const struct chip *chip, unsigned event);
 /* ports.c */
 void ports_drive(struct chip *chip, unsigned pin, bool high);
 void ports_link(struct chip *chip, unsigned port);
+
+/* sci.c: its receiver is on and empty, and its transmitter is not what is awaited. */
+bool sci_awaits_input(const struct peripheral *sci);
 
 /* elc.c */
 void elc_route(const struct peripheral *elc, struct routes *routes);

@@ -51,7 +51,7 @@ static const struct register_spec protection_registers[] = {
     BYTE("PFENET", 0x00),
     BYTE("PWPR", 0x0C, .reset = 0x80),
     BYTE("PWPRS", 0x14, .reset = 0x80),
-    HALF("PMSAR", 0x30, .count = PORTS, .stride = 4),
+    HALF("PMSAR", 0x30, .count = PORT_COUNT, .stride = 4),
     END_OF_REGISTERS,
 };
 

@@ -91,6 +91,12 @@ static bool enabled(const struct peripheral *self, uint32_t bits)
     return (get32(self, CCR0) & bits) == bits;
 }
 
+bool sci_awaits_input(const struct peripheral *self)
+{
+    const struct sci *sci = self->state;
+    return is_uart(self) && enabled(self, RE) && !sci->received.count && !sci->sending.busy;
+}
+
 static uint64_t clock_period(const struct peripheral *self)
 {
     return peripheral_period(self, get32(self, CCR3) & BUS_CLOCK ? CLOCK_PCLKA : CLOCK_SCI);

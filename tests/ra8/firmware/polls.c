@@ -17,8 +17,8 @@ NOINLINE static void sign_bit(void)
 
 NOINLINE static void bit_cleared(void)
 {
-    REG16(0x40311002) = 0x81;
-    WAIT_UNTIL(!(REG16(0x40311002) & 1));
+    REG16(0x40235002) = 0x81;
+    WAIT_UNTIL(!(REG16(0x40235002) & 1));
 }
 
 NOINLINE static void field_equals(void)

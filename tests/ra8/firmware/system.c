@@ -14,7 +14,7 @@ enum {
 };
 
 /* The CPU's cycles in 1/1024 s of LOCO. */
-static uint32_t measure_cpu(void)
+NOINLINE static uint32_t measure_cpu(void)
 {
     REG32(ULPT) = 31;
     uint32_t start = CYCLES;
@@ -195,6 +195,44 @@ static void crc_check_values(void)
     }
 }
 
+static void doc_adds_and_compares(void)
+{
+    enum { DOC = 0x40311000 };
+    link_event(0, PICK(0x1BA, 0x36F));
+    REG8(DOC) = 1;
+    REG32(DOC + 0x10) = 0xFFF0;
+    REG16(DOC + 0x0C) = 5;
+    CHECK(REG32(DOC + 0x10) == 0xFFF5 && !REG8(DOC + 4));
+    REG16(DOC + 0x0C) = 0x10;
+    CHECK(REG32(DOC + 0x10) == 5 && REG8(DOC + 4));
+    REG8(DOC + 8) = 1;
+    REG8(DOC) = 4 << 4 | BIT(3); /* inside a window, in 32 bits */
+    REG32(DOC + 0x14) = 0x100000;
+    REG32(DOC + 0x0C) = 0x100000;
+    CHECK_EQUAL(REG8(DOC + 4), 0);
+    REG32(DOC + 0x0C) = 0xFFFFF;
+    wait_for(0, 2);
+}
+
+/* MOCO against LOCO / 32 is 8,000,000 / 1,024 counts. */
+static void cac_measures_a_clock(void)
+{
+    enum { CAC = 0x40202400 };
+    link_event(0, PICK(0x08C, 0x0D4));
+    REG8(CAC + 1) = 3 << 1;
+    REG8(CAC + 2) = 4 << 1 | 1;
+    REG8(CAC + 3) = 1;
+    REG16(CAC + 6) = 7900;
+    REG16(CAC + 8) = 7700;
+    REG8(CAC) = 1;
+    WAIT_UNTIL(REG8(CAC + 4));
+    CHECK(REG8(CAC + 4) == 2 && REG16(CAC + 0x0A) == 7812);
+    REG16(CAC + 6) = 7800;
+    wait_for(0, 1);
+    REG8(CAC + 3) = 0x70;
+    CHECK_EQUAL(REG8(CAC + 4), 0);
+}
+
 static void flash_command(uint8_t command, uint32_t address, const uint16_t *data, uint8_t count)
 {
     REG32(0x4011E030) = address;
@@ -295,4 +333,5 @@ static void second_core(void)
 CASES(CASE(pll_from_the_crystal), CASE(dividers_and_the_lock), CASE(handshakes_that_boot_needs),
       CASE(aliases), CASE(software_reset), CASE(standby_stops_the_fast_clocks),
       CASE(deep_standby_ends_in_reset), CASE(ports_and_pin_functions_agree), CASE(pin_interrupts),
-      CASE(crc_check_values), CASE(programming), CASE(analog_inputs), CASE(second_core));
+      CASE(crc_check_values), CASE(doc_adds_and_compares), CASE(cac_measures_a_clock), CASE(programming),
+      CASE(analog_inputs), CASE(second_core));

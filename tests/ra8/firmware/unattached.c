@@ -180,8 +180,10 @@ static void display(void)
 
 static void clear_sequence(void)
 {
-    REG32(0x403465D4) = REG32(0x403465D0);
+    CHECK_EQUAL(REG32(0x403465D0), BIT(8)); /* FSP's examples compare it with this one flag */
+    REG32(0x403465D4) = BIT(8);
     IELSR(0) &= ~IR;
+    hooks[0] = 0; /* the flag was still up when the request was first cleared, so one more is pending */
 }
 
 static void mipi_and_drawing(void)
