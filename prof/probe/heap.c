@@ -18,8 +18,7 @@ struct call {
     struct landing caller;
     uint64_t size;
     uint32_t result_address;
-    const char *heap;
-    uint32_t pool;
+    struct heap_identity heap;
     bool replaces, inner_failed;
     struct heap_block replaced;
 };
@@ -55,6 +54,16 @@ static struct landing find_caller(const struct heaps *heaps, unsigned core)
     return caller;
 }
 
+static uint32_t running_image(const struct heaps *heaps, unsigned core)
+{
+    const struct program *program = heaps->context->program;
+    struct landing running;
+    if (!recorder_frame(heaps->context->recorder, core, 0, &running) ||
+        running.function >= program_function_count(program))
+        return 0;
+    return program_function(program, running.function)->image;
+}
+
 static uint32_t result_of(const struct heaps *heaps, unsigned core, const struct call *call)
 {
     uint32_t result = probe_register(heaps->context, core, 0);
@@ -73,7 +82,7 @@ static void call_ended(void *data, unsigned core, uint64_t track, bool returned)
     else if (call->replaces)
         heap_ledger_put_back(heaps->ledger, call->replaced);
     if (address) {
-        uint32_t heap = heap_ledger_heap(heaps->ledger, call->heap, call->pool);
+        uint32_t heap = heap_ledger_heap(heaps->ledger, call->heap);
         heap_ledger_allocated(
             heaps->ledger, (struct heap_block){.address = address,
                                                .fixed_size = call->allocator->fixed_size,
@@ -81,9 +90,14 @@ static void call_ended(void *data, unsigned core, uint64_t track, bool returned)
                                                .size = (uint32_t)call->size,
                                                .site = heap_ledger_site(heaps->ledger, heap, call->caller)});
     } else if (returned ? call->size != 0 : call->inner_failed) {
-        heap_ledger_failed(heaps->ledger, heap_ledger_heap(heaps->ledger, call->heap, call->pool));
+        heap_ledger_failed(heaps->ledger, heap_ledger_heap(heaps->ledger, call->heap));
     }
     call->allocator = NULL;
+}
+
+static bool is_operator_new(const struct allocator *allocator)
+{
+    return strncmp(allocator->symbol, "_Zn", 3) == 0;
 }
 
 /* When operator new fails it never returns: it throws, or ends the program. */
@@ -124,13 +138,12 @@ static void allocating(void *data, unsigned core)
             allocator->block != NOWHERE &&
             heap_ledger_take(heaps->ledger, argument(heaps, core, allocator->block), false, &call->replaced);
         recorder_on_return(recorder, core, call_ended, heaps, track);
-    } else if (call->allocator->symbol[1] == 'Z' && allocator->result == NOWHERE) {
+    } else if (is_operator_new(call->allocator) && allocator->result == NOWHERE) {
         recorder_on_return(recorder, core, inner_call_ended, heaps, track);
     }
-    if (!call->inner_failed) {
-        call->heap = allocator->heap;
-        call->pool = argument(heaps, core, allocator->pool);
-    }
+    if (!call->inner_failed)
+        call->heap = (struct heap_identity){allocator->heap, running_image(heaps, core),
+                                            argument(heaps, core, allocator->pool)};
 }
 
 /* Of several functions that pass a block down, only the first finds it on the list. */

@@ -1,12 +1,13 @@
 #include "prof/probe/heap_ledger.h"
 
+#include "support/text.h"
+
 #include <hashtab.h>
 
 enum { MAX_POOLS = 256, MAX_SITES = 1 << 16, MAX_LIVE_BLOCKS = 1 << 20 };
 
 struct heap {
-    const char *kind;
-    uint32_t pool;
+    struct heap_identity identity;
     struct profile_heap totals;
 };
 
@@ -65,25 +66,27 @@ void heap_ledger_close(struct heap_ledger *ledger)
     free(ledger);
 }
 
-static uint32_t find_heap(const struct heap_ledger *ledger, const char *kind, uint32_t pool)
+static uint32_t find_heap(const struct heap_ledger *ledger, struct heap_identity identity)
 {
     uint32_t heap = 0;
-    while (heap < ledger->heaps.count &&
-           (ledger->heaps.items[heap].kind != kind || ledger->heaps.items[heap].pool != pool))
-        heap++;
+    for (; heap < ledger->heaps.count; heap++) {
+        const struct heap_identity *its = &ledger->heaps.items[heap].identity;
+        if (its->kind == identity.kind && its->image == identity.image && its->pool == identity.pool)
+            break;
+    }
     return heap;
 }
 
-uint32_t heap_ledger_heap(struct heap_ledger *ledger, const char *kind, uint32_t pool)
+uint32_t heap_ledger_heap(struct heap_ledger *ledger, struct heap_identity identity)
 {
-    uint32_t heap = find_heap(ledger, kind, pool);
+    uint32_t heap = find_heap(ledger, identity);
     if (heap == ledger->heaps.count && heap >= MAX_POOLS) {
         ledger->too_many_pools = true;
-        pool = 0;
-        heap = find_heap(ledger, kind, pool);
+        identity.pool = 0;
+        heap = find_heap(ledger, identity);
     }
     if (heap == ledger->heaps.count)
-        *ARRAY_PUSH(ledger->heaps) = (struct heap){.kind = kind, .pool = pool};
+        ARRAY_PUSH(ledger->heaps)->identity = identity;
     return heap;
 }
 
@@ -224,21 +227,30 @@ void heap_ledger_restart(struct heap_ledger *ledger)
     }
 }
 
-static char *name_of(const struct heap_ledger *ledger, const struct heap *heap)
+static char *name_of(const struct heap_ledger *ledger, struct heap_identity heap)
 {
-    if (!heap->pool)
-        return alloc_text(heap->kind);
-    char *pool = program_describe(ledger->context->program, heap->pool);
-    char *name = alloc_printf("%s %s", heap->kind, pool);
-    free(pool);
-    return name;
+    struct program *program = ledger->context->program;
+    if (heap.pool) {
+        char *pool = program_describe(program, heap.pool);
+        char *name = alloc_printf("%s %s", heap.kind, pool);
+        free(pool);
+        return name;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < ledger->heaps.count; i++) {
+        const struct heap_identity *other = &ledger->heaps.items[i].identity;
+        if (other->kind == heap.kind && other->image != heap.image)
+            return alloc_printf("%s (%s)", heap.kind,
+                                text_base_name(program_images(program, &count)[heap.image].path));
+    }
+    return alloc_text(heap.kind);
 }
 
 void heap_ledger_finish(struct heap_ledger *ledger, struct profile *profile)
 {
     for (size_t i = 0; i < ledger->heaps.count; i++) {
         struct profile_heap *heap = ARRAY_PUSH(profile->heaps);
-        char *name = name_of(ledger, &ledger->heaps.items[i]);
+        char *name = name_of(ledger, ledger->heaps.items[i].identity);
         *heap = ledger->heaps.items[i].totals;
         heap->name = profile_string(profile, name);
         free(name);

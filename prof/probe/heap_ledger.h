@@ -5,6 +5,12 @@
 
 struct heap_ledger;
 
+struct heap_identity {
+    const char *kind; /* compared by address */
+    uint32_t image;   /* that holds the allocator */
+    uint32_t pool;    /* tells apart heaps of one kind; may be 0 */
+};
+
 struct heap_block {
     /* A pool of fixed-size blocks can lie in a block of another heap, with its first block at that address.
      */
@@ -17,8 +23,7 @@ struct heap_block {
 struct heap_ledger *heap_ledger_open(const struct probe_context *context);
 void heap_ledger_close(struct heap_ledger *ledger);
 
-/* `kind` is compared by address. `pool` tells apart heaps of one kind, and may be 0. */
-uint32_t heap_ledger_heap(struct heap_ledger *ledger, const char *kind, uint32_t pool);
+uint32_t heap_ledger_heap(struct heap_ledger *ledger, struct heap_identity identity);
 uint32_t heap_ledger_site(struct heap_ledger *ledger, uint32_t heap, struct landing caller);
 
 void heap_ledger_allocated(struct heap_ledger *ledger, struct heap_block block);

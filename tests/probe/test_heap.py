@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import Text, build, emulate
+from harness import Text, build, emulate, symbols
 from harness.marks import line_of
 from saved import FIRMWARE, at_each_level, notes, rows
 
@@ -89,6 +89,29 @@ class Kernels(unittest.TestCase):
             ("ThreadX byte pool audio_pool", 1, 0, 0, 96, 96, 1, 96),
             ("ThreadX block pool packets", 1, 1, 0, 32, 32, 0, 0)])
         self.assertEqual([row[0] for row in rows(run, SITES)], ["PendSV_Handler"] + ["main"] * 4)
+
+    def test_each_image_has_its_own_heap(self):
+        allocator = '#include "runtime.h"\nNOINLINE void *pvPortMalloc(int size) { return (char *)BASE + size; }\n'
+        entry = "void *volatile kept; void entry(void) { kept = pvPortMalloc(20); }"
+        second = build(Text("b.c", allocator + entry), flags=["-DBASE=0x20009000"], runtime=False, libc=None,
+                       layout=Text("b.ld", "SECTIONS { .text 0x8000 : { *(.text) } .bss 0x20008000 : { *(.bss) } }"),
+                       name="b.elf")
+        main = "int main(void) { CHECK(pvPortMalloc(8)); ((void (*)(void))(ENTRY | 1))(); return 0; }"
+        first = build(Text("a.c", allocator + main), name="a.elf", libc=None,
+                      flags=["-DBASE=0x20001000", f"-DENTRY={symbols(second)['entry']}"])
+        self.assertEqual(rows(emulate(first, second), "SELECT name, peak_bytes FROM heaps"),
+                         [("FreeRTOS heap (a.elf)", 8), ("FreeRTOS heap (b.elf)", 20)])
+
+    def test_a_reset_empties_the_heap(self):
+        source = """#include "runtime.h"
+            __attribute__((section(".noinit"))) volatile int boots;
+            NOINLINE void *pvPortMalloc(int size) { return (char *)0x20001000 + size; }
+            int main(void) {
+                CHECK(pvPortMalloc(boots == 77 ? 10 : 30));
+                if (boots == 77) return 0;
+                boots = 77; REG32(0xE000ED0C) = 0x05FA0004; for (;;) continue;
+            }"""
+        self.assertEqual(rows(emulate(build(Text("a.c", source))), TOTALS), [("FreeRTOS heap", 2, 0, 0, 40, 30, 1, 10)])
 
     def test_an_inlined_allocator_is_owned_up_to(self):
         source = """char pool[64]; volatile int used; void *volatile kept;

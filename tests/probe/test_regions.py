@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import ROOT, build, emulate, new_folder
+from harness import ROOT, Text, build, emulate, new_folder
 from harness.marks import line_of
 from saved import FIRMWARE, at_each_level, notes, rows
 
@@ -52,6 +52,11 @@ class Markers(unittest.TestCase):
     def test_insn_mode(self):
         self.assertEqual(*(rows(emulate(image(), PROFILE=mode), "SELECT * FROM regions") for mode in ("full", "insn")))
 
+    def test_a_region_within_a_delay_loop_sees_every_pass(self):
+        source = Text("a.c", """#include "ra8prof_region.h"
+            int main(void) { for (int i = 50000; i; i--) { RA8PROF_BEGIN(pass); RA8PROF_END(pass); } return 0; }""")
+        self.assertEqual(regions(emulate(build(source, flags=[f"-I{ROOT / 'include'}"]))), {"pass": (50000, 1, 1)})
+
     def test_markers_do_not_split_functions(self):
         self.assertEqual([name for name in emulate(image()).functions() if "ra8prof" in name], [])
 
@@ -84,7 +89,7 @@ class Options(unittest.TestCase):
 
     def test_the_board_file(self):
         board = new_folder() / "board.ini"
-        board.write_text("[regions]\nbody = pass, tail\n")
+        board.write_text("[regions]\nbody = pass..tail\n")
         self.assertEqual(regions(asked(arguments=["--board", board])), {"body": (5, 7, 7)})
 
     def test_refusals(self):
