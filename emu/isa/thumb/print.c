@@ -21,6 +21,7 @@ static const struct form {
     {0xFFF0F0FF, 0xE840F0C0, "ttat %d, %n"},
     {0xFFFFF000, 0xF3EF8000, "mrs %d, %y"},
     {0xFFF0FFFC, 0xF3808800, "msr %y_nzcvq, %n"},
+    {0xFFF0F3E0, 0xF3808020, "msr %y, %n"},
     {0xFFF0FF00, 0xF3808800, "msr %y, %n"},
     {0xFFFFFFFF, 0x0000BF50, "hint #5"},
     {0xFFFFFFFF, 0xF3AF8005, "hint.w #5"},
