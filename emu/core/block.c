@@ -131,6 +131,7 @@ static void set_exits(struct block *block, struct draft *draft)
         struct exit *exit = &block->exits[taken];
         exit->cost.instructions = draft->step_count;
         exit->cost.cycles = block->steps[draft->step_count].cycles_before + timing.exit_cycles[taken];
+        exit->taken = taken;
         exit->to = draft->core->blocks.nowhere;
         exit->closes_loop = taken && backward && !(loops && is_plainly_work(draft));
         exit->countdown = exit->closes_loop ? 1 : UINT32_MAX;
@@ -164,7 +165,7 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     block->flow = draft.facts[draft.step_count - 1].flow;
     block->sp_depth = -(uint32_t)draft.lowest_sp_offset;
     block->watched = machine_is_watched(core->machine, address);
-    block->gate = block->native_gate = GATE_CLOSED;
+    block->gate = block->permitted = GATE_CLOSED;
     set_exits(block, &draft);
     return block;
 }

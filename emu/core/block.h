@@ -23,13 +23,18 @@ enum {
     EXIT_STACK_MOVED = 16,
 };
 
+enum engine_kind { ON_HOST, ON_UNICORN, ENGINE_KINDS };
+
 struct exit {
     struct core_counters cost;
-    struct block *to;   /* where it led last time */
-    uint32_t countdown; /* passes until block_exit_expired */
+    struct block *to; /* where it led last time */
+    /* For each engine, flow_key of that address while the way there needs no checks. */
+    uint64_t shortcut[ENGINE_KINDS];
+    uint32_t countdown; /* passes until flow_exit_expired */
     uint8_t events;
     uint8_t patience; /* for a loop, the log of the passes between two looks at whether it is waiting */
     bool closes_loop;
+    bool taken;
 };
 
 /* A gate that no protection key equals, so that the core stops before the block. */
@@ -38,12 +43,14 @@ enum { GATE_CLOSED = 1 };
 struct block {
     uint32_t address; /* odd once its code has been overwritten */
     uint32_t end, last_address, function;
-    uint32_t gate;        /* the protection key under which it may run unchecked */
-    uint32_t sp_depth;    /* how far below its value at entry SP goes */
-    struct exit exits[2]; /* by falling through, and by a taken branch */
+    uint32_t permitted;             /* the protection key under which it was found fetchable */
+    uint32_t gate;                  /* the same, unless it is watched */
+    uint32_t sp_depth;              /* how far below its value at entry SP goes */
+    uint64_t cleared[ENGINE_KINDS]; /* like an exit's shortcut, for a call or return to it */
+    struct exit exits[2];           /* by falling through, and by a taken branch */
 
     /* For Unicorn. */
-    uint32_t native_gate;  /* like `gate`, for a block that it has translated and that needs no help */
+
     uint32_t fall_through; /* the address that means its branch was not taken */
     int32_t sp_change;
     struct rewrite *rewrite; /* NULL until Unicorn has met it */

@@ -101,7 +101,7 @@ void block_cache_forget(struct core *core, const uint8_t *page)
         block->address |= 1;
         cache->overwritten++;
     }
-    processor_interrupt_blocks(&core->processor);
+    core_cancel_shortcuts(core);
 }
 
 bool block_cache_is_full(const struct block_cache *cache)

@@ -73,6 +73,7 @@ struct core *core_open(struct machine *machine, const struct core_settings *sett
     core->period = ticks_per_period(core->hz);
     core->sleep.mode = POWER_STANDBY;
     block_cache_open(&core->blocks);
+    core_cancel_shortcuts(core);
     core->block = core->blocks.nowhere;
     return core;
 }
@@ -184,13 +185,15 @@ static void skip_function(struct core *core, const struct watch *watch)
     exceptions_branch(core, p->cpu.r[REG_LR], EXIT_RETURN, 0);
 }
 
-/* Returns whether the instruction at the processor's PC is still to run. A callback may add watches. */
-static bool visit_watches(struct core *core)
+/* A callback may add watches. */
+bool core_visit_watches(struct core *core)
 {
     struct machine *machine = core->machine;
     uint32_t address = core->processor.pc;
     struct watch skip = {0};
     bool skips = false;
+    if (core_time(core) > machine->scheduler.now)
+        machine->scheduler.now = core_time(core);
     for (size_t seen = 0; !machine->stop.kind; seen++) {
         size_t index = machine_first_watch(machine, address) + seen;
         if (index >= machine->watches.count || machine->watches.items[index].address != address)
@@ -216,9 +219,20 @@ static unsigned fetchable_steps(struct core *core, struct block *block)
            (block->steps[count + 1].address % 32 != 2 ||
             security_check_fetch(p, block->steps[count + 1].address - 2, count == 0)))
         count++;
-    if (count == block->step_count && !block->watched)
-        block->gate = p->protection.key;
+    if (count == block->step_count) {
+        block->permitted = p->protection.key;
+        block->gate = block->watched ? GATE_CLOSED : p->protection.key;
+    }
     return count;
+}
+
+static void renew_shortcuts(struct core *core)
+{
+    const struct processor *p = &core->processor;
+    uint32_t key = p->protection.key << 2 | (uint32_t)p->cpu.trap_divide_by_zero << 1 | p->cpu.trap_unaligned;
+    if (key != core->generation_key)
+        core_cancel_shortcuts(core);
+    core->generation_key = key;
 }
 
 static void run_blocks(struct core *core, uint64_t horizon)
@@ -227,11 +241,13 @@ static void run_blocks(struct core *core, uint64_t horizon)
     struct block *block = block_cache_get(core, p->pc, p->it_state);
     unsigned steps = block->step_count;
     if (block->gate != p->protection.key) {
-        if (block->watched && !visit_watches(core))
+        if (block->watched && !core->watches_visited && !core_visit_watches(core))
             return;
         block = block_cache_get(core, p->pc, p->it_state);
-        steps = fetchable_steps(core, block);
+        steps = block->permitted == p->protection.key ? block->step_count : fetchable_steps(core, block);
     }
+    core->watches_visited = false;
+    renew_shortcuts(core);
     p->deadline = scheduler_next(p->scheduler);
     if (horizon != core->horizon.ticks || core->epoch_ticks != core->horizon.epoch) {
         core->horizon.ticks = horizon;
@@ -263,9 +279,10 @@ void core_run(struct core *core, uint64_t horizon)
         wait_end(core);
         unicorn_engine_forget(core);
         core->block = core->blocks.nowhere;
+        core->history = (struct history){0};
         block_cache_empty(core);
     }
-    if (p->nvic.pending.words_in_use && nvic_preempting(p, true))
+    if (p->nvic.pending.words_in_use && !core->watches_visited && nvic_preempting(p, true))
         exceptions_take(core);
     else if (!p->thumb)
         exceptions_trap(core, TRAP_INVALID_STATE);

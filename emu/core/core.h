@@ -2,13 +2,12 @@
 #pragma once
 
 #include "emu/core/block_cache.h"
+#include "emu/core/history.h"
 #include "emu/core/machine_state.h"
 #include "emu/core/wait.h"
 #include "emu/system/processor.h"
 
 enum core_state { CORE_IN_RESET, CORE_RUNNING, CORE_ASLEEP };
-
-enum { BRANCH_HISTORY = 32 };
 
 struct core {
     struct processor processor;
@@ -16,13 +15,12 @@ struct core {
     struct block *block;           /* the one that is running */
     struct core_recorder *recorder;
     const uint32_t *stack_mark;
-    uint32_t native_gate; /* for Unicorn's hook, as is the next */
-    bool in_segments;
+    bool in_segments; /* for Unicorn's hook */
     uint32_t noted_sp;
-    unsigned branch_count;
-    struct {
-        uint32_t from, to;
-    } branches[BRANCH_HISTORY];
+    /* The generation of valid shortcuts, shifted to lie above an address, and what it depends on. */
+    uint64_t generation;
+    uint32_t generation_key;
+    struct history history;
 
     /* Time is `epoch_ticks` at `epoch_cycles`, and a period more for each cycle since. */
     uint64_t epoch_ticks, epoch_cycles, period;
@@ -49,6 +47,7 @@ struct core {
         uint8_t base_priority;
     } reported;
     uint32_t last_address; /* of the instruction that ran last */
+    bool watches_visited;  /* for the instruction that runs next */
     bool just_returned;    /* from an exception, with another chained to it */
 
     struct machine *machine;
@@ -75,11 +74,20 @@ static inline uint64_t core_cycles_at(const struct core *core, uint64_t ticks)
     return core->epoch_cycles + (ticks - core->epoch_ticks - 1) / core->period + 1;
 }
 
+static inline void core_cancel_shortcuts(struct core *core)
+{
+    core->generation += UINT64_C(1) << 32;
+    processor_interrupt_blocks(&core->processor);
+}
+
 struct core *core_open(struct machine *machine, const struct core_settings *settings, unsigned number);
 void core_close(struct core *core);
 void core_reset(struct core *core, uint32_t vector_table);
 /* Takes an exception, or else runs at least one block and at most until `horizon`. */
 void core_run(struct core *core, uint64_t horizon);
+
+/* Calls the watches on the processor's PC, once for each arrival. False if the instruction is not to run. */
+bool core_visit_watches(struct core *core);
 
 /* Counts instructions, or cycles alone, against one address in the profile's listing. */
 void core_tally(struct core *core, uint32_t address, uint64_t instructions, uint64_t cycles);

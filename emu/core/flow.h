@@ -7,16 +7,18 @@ void flow_exit_expired(struct core *core, struct block *block, unsigned taken);
 struct block *flow_link(struct core *core, struct block *block, unsigned taken, uint32_t address);
 void flow_report(struct core *core, unsigned events, uint32_t return_address, struct landing to);
 
-/* Counts a block that ran to its end and went to `address`. */
-ALWAYS_INLINE void flow_count(struct core *core, struct block *block, unsigned taken, uint32_t address)
+ALWAYS_INLINE void flow_add(struct core *core, const struct exit *exit)
 {
-    struct exit *exit = &block->exits[taken];
     core->counters.instructions += exit->cost.instructions;
     core->counters.cycles += exit->cost.cycles;
-    core->branches[core->branch_count % BRANCH_HISTORY].from = block->last_address;
-    core->branches[core->branch_count % BRANCH_HISTORY].to = address;
-    core->branch_count += taken;
-    if (UNLIKELY(--exit->countdown == 0))
+    history_add(&core->history, exit);
+}
+
+/* Counts a block that ran to its end. */
+ALWAYS_INLINE void flow_count(struct core *core, struct block *block, unsigned taken)
+{
+    flow_add(core, &block->exits[taken]);
+    if (UNLIKELY(--block->exits[taken].countdown == 0))
         flow_exit_expired(core, block, taken);
 }
 
@@ -25,21 +27,10 @@ ALWAYS_INLINE struct block *flow_leave(struct core *core, struct block *block, u
                                        uint32_t address)
 {
     const struct exit *exit = &block->exits[taken];
-    flow_count(core, block, taken, address);
-    struct block *next = exit->to;
-    if (exit->events & (EXIT_RETURN | EXIT_INDIRECT))
-        next = block_cache_recent(&core->blocks, address);
-    if (UNLIKELY(next->address != address))
-        next = flow_link(core, block, taken, address);
-    if (exit->events) {
-        struct landing to = {address, next->function};
-        if (exit->events == EXIT_CALL)
-            recorder_call(core->recorder, to, block->end, core->processor.cpu.r[REG_SP]);
-        else if (exit->events == EXIT_RETURN)
-            recorder_return(core->recorder, to, core->processor.cpu.r[REG_SP]);
-        else
-            flow_report(core, exit->events, block->end, to);
-    }
+    flow_count(core, block, taken);
+    struct block *next = exit->to->address == address ? exit->to : flow_link(core, block, taken, address);
+    if (exit->events)
+        flow_report(core, exit->events, block->end, (struct landing){address, next->function});
     return next;
 }
 
@@ -63,4 +54,73 @@ static inline void flow_pause(struct core *core, const struct block *next)
     core->last_address = core->block->last_address;
     core->processor.pc = next->steps[0].address;
     core->processor.it_state = block_it_state(next);
+}
+
+ALWAYS_INLINE uint64_t flow_key(const struct core *core, uint32_t address)
+{
+    return core->generation | address;
+}
+
+/* `next` has just passed every check. They hold for this generation, so later passes need not make them.
+ * `block` is NULL if leaving it always needs attention. */
+static inline void flow_open_shortcut(const struct core *core, struct block *block, unsigned taken,
+                                      struct block *next, enum engine_kind engine)
+{
+    next->cleared[engine] = flow_key(core, next->address);
+    if (block && !block->exits[taken].events && !next->sp_depth && block->flow != FLOW_PAUSE)
+        block->exits[taken].shortcut[engine] = next->cleared[engine];
+}
+
+ALWAYS_INLINE bool flow_has_time(const struct core *core, const struct exit *exit)
+{
+    return exit->countdown != 1 && core->counters.cycles + exit->cost.cycles < core->processor.due;
+}
+
+ALWAYS_INLINE void flow_take_shortcut(struct core *core, struct exit *exit, struct block *next,
+                                      enum engine_kind engine)
+{
+    core->block = next;
+    exit->countdown--;
+    flow_add(core, exit);
+    if (engine == ON_UNICORN)
+        core->processor.cpu.r[REG_SP] += (uint32_t)next->sp_change;
+}
+
+/* The common paths. Each leaves the running block and enters the next, unless something needs attention. */
+
+ALWAYS_INLINE bool flow_try_branch(struct core *core, struct exit *exit, uint32_t address,
+                                   enum engine_kind engine)
+{
+    if (UNLIKELY(exit->shortcut[engine] != flow_key(core, address) || !flow_has_time(core, exit)))
+        return false;
+    flow_take_shortcut(core, exit, exit->to, engine);
+    return true;
+}
+
+ALWAYS_INLINE bool flow_try_call(struct core *core, struct block *block, uint32_t address,
+                                 enum engine_kind engine)
+{
+    struct exit *exit = &block->exits[1];
+    struct block *next = block_cache_recent(&core->blocks, address);
+    uint32_t sp = core->processor.cpu.r[REG_SP], lowest = sp - next->sp_depth;
+    if (UNLIKELY(next->cleared[engine] != flow_key(core, address) || !flow_has_time(core, exit) ||
+                 lowest < *core->stack_mark || lowest < core->processor.cpu.stack_limit))
+        return false;
+    flow_take_shortcut(core, exit, next, engine);
+    recorder_call(core->recorder, (struct landing){address, next->function}, block->end, sp);
+    return true;
+}
+
+ALWAYS_INLINE bool flow_try_return(struct core *core, struct block *block, uint32_t address,
+                                   enum engine_kind engine)
+{
+    struct exit *exit = &block->exits[1];
+    struct block *next = block_cache_recent(&core->blocks, address);
+    uint32_t sp = core->processor.cpu.r[REG_SP];
+    if (UNLIKELY(next->cleared[engine] != flow_key(core, address) || next->sp_depth ||
+                 !flow_has_time(core, exit)))
+        return false;
+    flow_take_shortcut(core, exit, next, engine);
+    recorder_return(core->recorder, (struct landing){address, next->function}, sp);
+    return true;
 }

@@ -14,6 +14,7 @@ static void stop_before(struct core *core, const struct block *block, unsigned s
 {
     for (unsigned i = 0; i < step && !core->machine->settings.count_each_instruction; i++)
         tally_step(core, &block->steps[i]);
+    history_add_detour(&core->history, block->steps[0].address);
     core->counters.instructions += step;
     core->counters.cycles += block->steps[step].cycles_before;
     core->last_address = block->steps[step ? step - 1 : 0].address;
@@ -25,7 +26,7 @@ static void handle_trap(struct core *core, struct block *block, const struct ins
 {
     if (core->processor.cpu.trap == TRAP_EXCHANGE) {
         uint32_t target = core->processor.cpu.r[REG_PC];
-        flow_count(core, block, 1, target & ~1U);
+        flow_count(core, block, 1);
         core->last_address = block->last_address;
         exceptions_branch(core, target, block->exits[1].events, block->end);
     } else {
@@ -45,20 +46,43 @@ static const struct exit *leave(struct core *core, struct block *block, const st
     return &block->exits[pc & 1];
 }
 
+/* Gives the next block, already entered, or NULL if the core must look up first. */
+__attribute__((noinline)) static struct block *go_on_with_checks(struct core *core, struct block *block,
+                                                                 uint32_t pc)
+{
+    struct block *next = flow_leave(core, block, pc & 1, pc & ~1U);
+    if (!flow_may_enter(core, next)) {
+        flow_pause(core, next);
+        return NULL;
+    }
+    flow_open_shortcut(core, block, pc & 1, next, ON_HOST);
+    flow_enter(core, next);
+    return next;
+}
+
 void interpreter_run(struct core *core, struct block *block)
 {
     struct cpu *cpu = &core->processor.cpu;
+    flow_enter(core, block);
     do {
-        flow_enter(core, block);
         cpu->r[REG_PC] = block->end;
         const struct insn *trapped = block->ops->run(cpu, block->ops);
         if (UNLIKELY(trapped)) {
             handle_trap(core, block, trapped);
             return;
         }
-        block = flow_leave(core, block, cpu->r[REG_PC] & 1, cpu->r[REG_PC] & ~1U);
-    } while (LIKELY(flow_may_enter(core, block)));
-    flow_pause(core, block);
+        uint32_t pc = cpu->r[REG_PC];
+        bool went_on = false;
+        if (!(pc & 1))
+            went_on = flow_try_branch(core, &block->exits[0], pc, ON_HOST);
+        else if (LIKELY(!block->exits[1].events))
+            went_on = flow_try_branch(core, &block->exits[1], pc - 1, ON_HOST);
+        else if (block->exits[1].events == EXIT_CALL)
+            went_on = flow_try_call(core, block, pc - 1, ON_HOST);
+        else if (block->exits[1].events == EXIT_RETURN)
+            went_on = flow_try_return(core, block, pc - 1, ON_HOST);
+        block = LIKELY(went_on) ? core->block : go_on_with_checks(core, block, pc);
+    } while (block);
 }
 
 void interpreter_finish_block(struct core *core, unsigned step)

@@ -169,6 +169,15 @@ bool machine_is_watched(const struct machine *machine, uint32_t address)
     return index < machine->watches.count && machine->watches.items[index].address == address;
 }
 
+bool machine_skips(const struct machine *machine, uint32_t address)
+{
+    size_t end = machine_first_watch(machine, address + 1);
+    for (size_t i = machine_first_watch(machine, address); i < end; i++)
+        if (!machine->watches.items[i].reached)
+            return true;
+    return false;
+}
+
 static void add_watch(struct machine *machine, struct watch watch)
 {
     watch.address &= ~1U;

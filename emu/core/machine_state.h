@@ -40,5 +40,6 @@ struct machine {
 /* The index of the first watch at or after an address. */
 size_t machine_first_watch(const struct machine *machine, uint32_t address);
 bool machine_is_watched(const struct machine *machine, uint32_t address);
+bool machine_skips(const struct machine *machine, uint32_t address);
 /* Makes every core look up from its blocks. */
 void machine_interrupt_blocks(struct machine *machine);

@@ -40,14 +40,6 @@ static bool is_plain(const struct rewrite *plan)
            !plan->sp_is_unknown;
 }
 
-/* A block that divides or accesses memory depends on more than the protection key, so it is looked at again
- * whenever this changes. It is never GATE_CLOSED. */
-static uint32_t current_gate(const struct processor *p)
-{
-    return p->protection.key << 3 | (uint32_t)p->cpu.trap_divide_by_zero << 2 |
-           (uint32_t)p->cpu.trap_unaligned << 1;
-}
-
 static bool is_eligible(struct core *core, struct block *block)
 {
     const struct processor *p = &core->processor;
@@ -57,18 +49,19 @@ static bool is_eligible(struct core *core, struct block *block)
         block->sp_change = block->rewrite->sp_change;
     }
     const struct rewrite *plan = block->rewrite;
-    return plan->possible && block->gate == p->protection.key &&
+    return plan->possible && block->permitted == p->protection.key &&
            !(plan->divides && p->cpu.trap_divide_by_zero) &&
            !(plan->accesses_memory && (p->cpu.trap_unaligned || !unicorn_cpu_handles_memory())) &&
            !(plan->reloads_base && p->protection.key) &&
            p->cpu.r[REG_SP] - block->sp_depth >= p->cpu.stack_limit;
 }
 
-static void forget_translation(struct block *block)
+static void forget_translation(struct core *core, struct block *block)
 {
-    block->native_gate = GATE_CLOSED;
-    if (block->rewrite)
+    if (block->rewrite && block->rewrite->translated) {
         block->rewrite->translated = false;
+        core->generation += UINT64_C(1) << 32;
+    }
 }
 
 static bool translate(struct core *core, struct block *block)
@@ -79,7 +72,7 @@ static bool translate(struct core *core, struct block *block)
     for (unsigned i = plan->segment_count; i-- > 0 && plan->possible;) {
         struct block *rival = block_cache_find(&core->blocks, plan->segments[i].address, 0);
         if (rival && rival->end != block->end)
-            forget_translation(rival);
+            forget_translation(core, rival);
         plan->possible = unicorn_cpu_translate(&core->unicorn->cpu, plan, &plan->segments[i]);
     }
     plan->translated = plan->possible;
@@ -105,9 +98,10 @@ static void begin_segment(struct core *core, const struct segment *segment, uint
     for (uint32_t left = segment->aligned; left; left &= left - 1)
         aligned &= unicorn_cpu_register(&engine->cpu, (unsigned)__builtin_ctz(left)) % 4 == 0;
     engine->segment = segment;
+    core->in_segments = true;
     engine->assists++;
     if (!right_view)
-        forget_translation(core->block);
+        forget_translation(core, core->block);
     if (!right_view || !aligned)
         stop_inside(engine, segment->first_step);
 }
@@ -146,6 +140,7 @@ static bool end_segment(struct core *core, uint32_t address, uint32_t size)
         return false;
     }
     engine->segment = NULL;
+    core->in_segments = false;
     if (plan->sp_is_unknown)
         unicorn_cpu_fetch(&engine->cpu, 1U << REG_SP);
     uint32_t target = core->processor.cpu.r[REG_PC] & ~1U;
@@ -153,56 +148,83 @@ static bool end_segment(struct core *core, uint32_t address, uint32_t size)
         return true;
     /* The translation at `address` is not going to run, so it must not be taken for the next one's. */
     if (engine->cpu.translated_unseen)
-        forget_translation(block_cache_get(core, address, 0));
+        forget_translation(core, block_cache_get(core, address, 0));
     engine->assists += 4;
     unicorn_cpu_jump(&engine->cpu, target);
     return false;
 }
 
-ALWAYS_INLINE void enter(struct core *core, struct block *block)
+/* The host has already visited the watches of the first block. */
+static bool passes_watches(struct core *core, struct block *block)
 {
-    flow_enter(core, block);
-    core->processor.cpu.r[REG_SP] += (uint32_t)block->sp_change;
+    if (!block->watched || core->block == core->unicorn->entrance)
+        return true;
+    if (machine_skips(core->machine, block->address))
+        return false;
+    core->processor.pc = block->address;
+    core->watches_visited = !core_visit_watches(core) || !core->processor.due;
+    return !core->watches_visited;
 }
 
-__attribute__((noinline)) static void enter_with_checks(struct core *core, struct block *block, uint32_t size)
+__attribute__((noinline)) static void go_on_with_checks(struct core *core, uint32_t address, uint32_t size)
 {
     struct unicorn_engine *engine = core->unicorn;
+    struct block *block = core->block;
+    if (engine->segment && !end_segment(core, address, size))
+        return;
+    unsigned taken = address != block->fall_through;
+    struct block *next = flow_leave(core, block, taken, address);
     if (engine->cpu.translated_unseen)
-        forget_translation(block);
-    if (core->counters.cycles >= core->processor.due || !is_eligible(core, block) ||
-        !block->rewrite->translated) {
-        engine->next = block;
+        forget_translation(core, next);
+    if (core->counters.cycles >= core->processor.due || !is_eligible(core, next) ||
+        !next->rewrite->translated || !passes_watches(core, next)) {
+        engine->next = next;
         stop(engine, BEFORE_BLOCK);
         return;
     }
+    flow_enter(core, next);
     engine->entry_sp = core->processor.cpu.r[REG_SP];
-    enter(core, block);
-    if (is_plain(block->rewrite))
-        block->native_gate = core->native_gate;
-    else
-        begin_segment(core, block->rewrite->segments, size);
-    core->in_segments = engine->segment != NULL;
+    core->processor.cpu.r[REG_SP] += (uint32_t)next->sp_change;
+    if (!is_plain(next->rewrite))
+        begin_segment(core, next->rewrite->segments, size);
+    else if (!next->watched)
+        flow_open_shortcut(core, block->rewrite && is_plain(block->rewrite) ? block : NULL, taken, next,
+                           ON_UNICORN);
 }
 
-static void on_block(struct uc_struct *uc, uint64_t address, uint32_t size, void *data)
+/* These are apart so that the hook itself needs no stack frame. */
+
+__attribute__((noinline)) static void on_call(struct core *core, uint32_t address, uint32_t size)
+{
+    if (UNLIKELY(core->in_segments) || !flow_try_call(core, core->block, address, ON_UNICORN))
+        go_on_with_checks(core, address, size);
+}
+
+__attribute__((noinline)) static void on_return(struct core *core, uint32_t address, uint32_t size)
+{
+    if (UNLIKELY(core->in_segments) || !flow_try_return(core, core->block, address, ON_UNICORN))
+        go_on_with_checks(core, address, size);
+}
+
+static void on_block(struct uc_struct *uc, uint64_t wide_address, uint32_t size, void *data)
 {
     (void)uc;
     struct core *core = data;
-    const struct cpu *cpu = &core->processor.cpu;
-    if (UNLIKELY(core->in_segments)) {
-        bool arrived = end_segment(core, (uint32_t)address, size);
-        core->in_segments = core->unicorn->segment != NULL;
-        if (!arrived)
+    struct block *block = core->block;
+    uint32_t address = (uint32_t)wide_address;
+    if (address == block->fall_through) {
+        if (flow_try_branch(core, &block->exits[0], address, ON_UNICORN))
             return;
+    } else if (flow_try_branch(core, &block->exits[1], address, ON_UNICORN)) {
+        return;
+    } else if (block->exits[1].events == EXIT_CALL) {
+        on_call(core, address, size);
+        return;
+    } else if (block->exits[1].events == EXIT_RETURN) {
+        on_return(core, address, size);
+        return;
     }
-    struct block *block =
-        flow_leave(core, core->block, address != core->block->fall_through, (uint32_t)address);
-    if (LIKELY(core->counters.cycles < core->processor.due && block->native_gate == core->native_gate &&
-               cpu->r[REG_SP] - block->sp_depth >= cpu->stack_limit))
-        enter(core, block);
-    else
-        enter_with_checks(core, block, size);
+    go_on_with_checks(core, address, size);
 }
 
 /* Unicorn gave up at a load or store, which the host now does again. */
@@ -243,9 +265,10 @@ static void visit(struct core *core, struct block *block)
     struct block *entrance = engine->entrance;
     entrance->fall_through = block->address;
     entrance->last_address = core->last_address;
+    entrance->steps = block->steps;
     entrance->exits[0] = (struct exit){.to = block, .countdown = UINT32_MAX};
     core->block = entrance;
-    core->native_gate = current_gate(&core->processor);
+
     core->in_segments = false;
     engine->segment = NULL;
     engine->outcome = RUNNING;
@@ -277,7 +300,7 @@ void unicorn_engine_forget(struct core *core)
         return;
     unicorn_cpu_close(&core->unicorn->cpu);
     for (size_t i = 0; i < core->blocks.all.count; i++)
-        forget_translation(core->blocks.all.items[i]);
+        forget_translation(core, core->blocks.all.items[i]);
 }
 
 static bool prepare(struct core *core, struct block *block)

@@ -88,12 +88,18 @@ ALWAYS_INLINE void cpu_set_nzcv(struct cpu *cpu, uint32_t flags)
     cpu->overflow = flags << 3;
 }
 
+/* The high bits take part, so that code and data at the same offset in their memories do not collide. */
+ALWAYS_INLINE unsigned cpu_page_index(uint32_t address)
+{
+    return ((address >> PAGE_BITS) + (address >> 20)) % PAGE_CACHE_ENTRIES;
+}
+
 /* The host's view of `size` bytes at `address`, if they lie in one cached page and are aligned to `align`
  * (a power of two); otherwise NULL, and cpu_load or cpu_store must do the access. */
 ALWAYS_INLINE uint8_t *cpu_span(const struct cpu *cpu, uint32_t address, uint32_t size, uint32_t align,
                                 bool write)
 {
-    const struct cached_page *page = &cpu->pages[(address >> PAGE_BITS) % PAGE_CACHE_ENTRIES];
+    const struct cached_page *page = &cpu->pages[cpu_page_index(address)];
     uint32_t key = (address + size - align) & (-(uint32_t)PAGE_BYTES | (align - 1));
     if (UNLIKELY(key != (write ? page->writable : page->readable)))
         return NULL;

@@ -37,7 +37,7 @@ struct page_rights memory_page_rights(struct processor *p, uint32_t page)
 
 static void cache_page(struct processor *p, uint32_t address, struct bus_page page)
 {
-    unsigned index = (address >> PAGE_BITS) % PAGE_CACHE_ENTRIES;
+    unsigned index = cpu_page_index(address);
     struct cached_page *entry = &p->cpu.pages[index];
     struct page_rights rights = rights_to(p, address, page);
     if (!rights.readable)
