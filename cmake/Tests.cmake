@@ -14,8 +14,9 @@ if(TARGET PkgConfig::SYSTEM_UNICORN)
   add_executable(ra8emu_system_unicorn emu/cli/main.c $<TARGET_OBJECTS:system_unicorn_users>)
   target_link_libraries(ra8emu_system_unicorn PRIVATE PkgConfig::SYSTEM_UNICORN ra8_emu_cli)
   set_target_properties(ra8emu_system_unicorn PROPERTIES
-    OUTPUT_NAME ra8emu RUNTIME_OUTPUT_DIRECTORY ${RA8_SECOND_BIN} RA8_LINKS_SYSTEM_UNICORN ON)
+    RUNTIME_OUTPUT_DIRECTORY ${RA8_SECOND_BIN} RA8_LINKS_SYSTEM_UNICORN ON)
   file(MAKE_DIRECTORY ${RA8_SECOND_BIN})
+  file(CREATE_LINK ra8emu_system_unicorn ${RA8_SECOND_BIN}/ra8emu SYMBOLIC)
   file(CREATE_LINK ../bin/ra8prof ${RA8_SECOND_BIN}/ra8prof SYMBOLIC)
 endif()
 
