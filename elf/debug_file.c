@@ -70,7 +70,7 @@ void debug_file_follow_link(struct program *program, struct image *image)
     const char *path = image->file.path;
     const char *slash = strrchr(path, '/');
     int folder_length = slash ? (int)(slash + 1 - path) : 0;
-    const char *name = path_file_name(link);
+    const char *name = text_base_name(link);
     static const char *const folders[] = {"", ".debug/"};
     bool stale = false;
     for (size_t i = 0; i < COUNT_OF(folders); i++) {

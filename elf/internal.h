@@ -4,6 +4,7 @@
 #include "elf/debug.h"
 #include "elf/program.h"
 #include "support/alloc.h"
+#include "support/text.h"
 
 #include <hashtab.h>
 #include <libelf.h>
@@ -89,7 +90,6 @@ static inline int compare_numbers(uint64_t a, uint64_t b)
 void program_warn(struct program *program, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void *program_own(struct program *program, void *memory);
 bool program_add_segment(struct program *program, struct program_segment segment, struct error *error);
-const char *path_file_name(const char *path);
 /* How many rows have an address of at most `address`. Each row starts with its address; they are sorted. */
 size_t rows_up_to(const void *rows, size_t count, size_t size, uint32_t address);
 

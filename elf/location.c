@@ -58,16 +58,16 @@ static bool in_scope(struct program *program, const struct program_symbol *symbo
 {
     if (!scope)
         return true;
-    scope = path_file_name(scope);
-    if (strcmp(path_file_name(program->descriptions[symbol->image].path), scope) == 0 ||
-        (symbol->file && strcmp(path_file_name(symbol->file), scope) == 0))
+    scope = text_base_name(scope);
+    if (strcmp(text_base_name(program->descriptions[symbol->image].path), scope) == 0 ||
+        (symbol->file && strcmp(text_base_name(symbol->file), scope) == 0))
         return true;
     uint32_t function = function_starting_at(program, symbol->address);
     uint32_t file =
         function == PROGRAM_NO_FUNCTION ? PROGRAM_NONE : program_function_place(program, function).file;
     size_t count = 0;
     return file != PROGRAM_NONE &&
-           strcmp(path_file_name(program_files(program, &count)[file].path), scope) == 0;
+           strcmp(text_base_name(program_files(program, &count)[file].path), scope) == 0;
 }
 
 /* GCC and Clang add a suffix to a copy of a function. Its "part" and "cold" pieces are not entered by calls.
@@ -271,5 +271,5 @@ char *program_describe(struct program *program, uint32_t address)
         return alloc_printf("%s%s", name, offset);
     size_t count = 0;
     const char *path = program_files(program, &count)[place.file].path;
-    return alloc_printf("%s%s (%s:%u)", name, offset, path_file_name(path), place.line);
+    return alloc_printf("%s%s (%s:%u)", name, offset, text_base_name(path), place.line);
 }

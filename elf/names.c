@@ -79,8 +79,8 @@ enum qualifier { BY_FILE, BY_IMAGE, BY_ADDRESS, QUALIFIERS };
 static char *qualify(const struct program *program, uint32_t function, const char *name, enum qualifier kind)
 {
     const struct program_symbol *symbol = &program->symbols.items[program->function_symbols.items[function]];
-    const char *file = symbol->file ? path_file_name(symbol->file) : NULL;
-    const char *image = path_file_name(program->descriptions[symbol->image].path);
+    const char *file = symbol->file ? text_base_name(symbol->file) : NULL;
+    const char *image = text_base_name(program->descriptions[symbol->image].path);
     if (kind == BY_FILE)
         return file ? alloc_printf("%s (%s)", name, file) : NULL;
     if (kind == BY_ADDRESS)

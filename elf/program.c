@@ -24,15 +24,6 @@ void *program_own(struct program *program, void *memory)
     return memory;
 }
 
-const char *path_file_name(const char *path)
-{
-    const char *name = path;
-    for (; *path; path++)
-        if (*path == '/' || *path == '\\')
-            name = path + 1;
-    return name;
-}
-
 size_t rows_up_to(const void *rows, size_t count, size_t size, uint32_t address)
 {
     size_t low = 0;
@@ -95,7 +86,7 @@ static bool load_by_content(struct program *program, struct input *input, struct
     return error_set(error,
                      "is not an ELF, Intel HEX or S-record file (a raw image needs its address, as in "
                      "%s@0x%08x)",
-                     path_file_name(input->path), RA8_BOOT_ADDRESS);
+                     text_base_name(input->path), RA8_BOOT_ADDRESS);
 }
 
 static bool load_raw(struct program *program, struct input *input, const char *address, struct error *error)
@@ -110,7 +101,7 @@ static bool load_raw(struct program *program, struct input *input, const char *a
 static bool load(struct program *program, const char *argument, struct error *error)
 {
     /* A file may have "@" in its own name. */
-    const char *at = strrchr(path_file_name(argument), '@');
+    const char *at = strrchr(text_base_name(argument), '@');
     bool raw = at && access(argument, F_OK) != 0;
     char *path = alloc_text(argument);
     if (raw)
