@@ -318,6 +318,11 @@ static inline struct frame *track_top(const struct track *track)
     return track == track->core->running ? track->core->top : &track->frames[track->depth - 1];
 }
 
+static inline bool frame_is_on_present_stack(const struct track *track, const struct frame *frame)
+{
+    return !(frame->flags & FRAME_OTHER_STACK) == !track->side;
+}
+
 static inline struct node *node_at(const struct recorder *recorder, uint32_t node)
 {
     return &recorder->tree.nodes.items[node];

@@ -6,9 +6,8 @@
 enum {
     MAX_THREADS = 4096,
     MAX_PARKING_PLACES = 16 * MAX_THREADS,
-    SET_UP_FRAMES =
-        3, /* start-up code this shallow that sets SP is choosing its stack, not starting a thread */
-    REALIGNMENT = 64, /* the most that aligning SP moves it */
+    SET_UP_FRAMES = 3, /* start-up code this shallow that sets SP is only choosing its stack */
+    REALIGNMENT = 64,  /* the most that aligning SP moves it */
     MAX_FRAME = 1 << 24,
     FRAME_POINTER = 7,
     ARM_FRAME_POINTER = 11,
@@ -167,6 +166,12 @@ static bool holds(const struct track *track, uint32_t sp)
     return stack->floor <= sp && sp <= stack->top;
 }
 
+/* Unnamed code does not show where its functions start, but an empty stack does. */
+static bool starts_afresh(const struct track *track, struct landing to, uint32_t sp)
+{
+    return to.function == PROGRAM_NO_FUNCTION && sp >= track->frames[1].sp;
+}
+
 /* The thread that has a frame for `to` on a stack that holds `sp`. One stack may lie within a frame of
  * another, so the best is the one whose top is nearest. */
 static struct track *owner_of(struct core_recorder *core, struct landing to, uint32_t sp)
@@ -175,6 +180,8 @@ static struct track *owner_of(struct core_recorder *core, struct landing to, uin
     for (size_t i = 0; i < core->recorder->tracks.count; i++) {
         struct track *track = core->recorder->tracks.items[i];
         if (track->core != core || (!track->parked && track != core->thread) || !holds(track, sp))
+            continue;
+        if (track != core->running && starts_afresh(track, to, sp))
             continue;
         if ((!best || track->stacks[track->side].top <= best->stacks[best->side].top) &&
             unwind_find(track, to, sp))
@@ -185,7 +192,8 @@ static struct track *owner_of(struct core_recorder *core, struct landing to, uin
 
 static bool goes_on_at(const struct track *track, struct landing to, uint32_t sp, bool starts)
 {
-    return track && track->parked_sp == sp && (track->parked_pc == to.address || !starts);
+    return track && track->parked_sp == sp &&
+           (track->parked_pc == to.address || !(starts || starts_afresh(track, to, sp)));
 }
 
 void threads_return_from_exception(struct core_recorder *core, unsigned number, struct landing to,
@@ -226,8 +234,7 @@ static uint32_t frame_ceiling(struct core_recorder *core)
     if (!track->stacks[1].top)
         return core->top->sp;
     frames_settle(core);
-    return !(core->top->flags & FRAME_OTHER_STACK) == !track->side ? core->top->sp
-                                                                   : track->stacks[track->side].top;
+    return frame_is_on_present_stack(track, core->top) ? core->top->sp : track->stacks[track->side].top;
 }
 
 /* Whether SP went down to make room for locals. A function with an array of variable length keeps a frame
@@ -318,8 +325,8 @@ static struct track *track_after_move(struct core_recorder *core, bool resumed, 
         return owner;
     if (holds(track, sp))
         return !starts || sp <= frame_ceiling(core) || is_entry_sp(track, sp) ? track : NULL;
-    return track->kind == TRACK_STARTUP && !core->entered_main && track->depth <= 1 + SET_UP_FRAMES ? track
-                                                                                                    : NULL;
+    bool sets_up = track->kind == TRACK_STARTUP && !core->entered_main && track->depth <= 1 + SET_UP_FRAMES;
+    return sets_up ? track : NULL;
 }
 
 bool threads_resolve_move(struct core_recorder *core, enum transfer transfer, struct landing to, uint32_t sp)

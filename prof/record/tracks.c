@@ -161,7 +161,7 @@ static struct profile_track track_row(const struct track *track, const uint32_t 
                                   .max_nesting = track->max_nesting,
                                   .stack_top = stack->lowest + stack->depth,
                                   .stack_lowest = stack->lowest,
-                                  .stack_limit = stack->limit,
+                                  .stack_limit = track->shared ? 0 : stack->limit,
                                   .stack_node = stack->node == NONE ? NONE : node_numbers[stack->node]};
 }
 

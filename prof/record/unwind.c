@@ -4,16 +4,12 @@
 
 enum { SHORT_CHAIN = 16, MAX_CHAIN_HINTS = 1 << 18, NEARBY_FRAMES = 4 };
 
-static bool is_on_present_stack(const struct track *track, const struct frame *frame)
-{
-    return !(frame->flags & FRAME_OTHER_STACK) == !track->side;
-}
-
 /* The innermost frame that has something on the stack at `sp`, or else the outermost. */
 static size_t innermost_live(const struct track *track, uint32_t sp)
 {
     size_t index = track->depth - 1;
-    while (index > 1 && (track->frames[index].sp <= sp || !is_on_present_stack(track, &track->frames[index])))
+    while (index > 1 &&
+           (track->frames[index].sp <= sp || !frame_is_on_present_stack(track, &track->frames[index])))
         index--;
     return index;
 }
@@ -126,11 +122,16 @@ void unwind_follow(struct core_recorder *core, enum transfer transfer, struct la
         return;
     }
     bool starts = function_starts_at(core->recorder, to);
-    bool skips_frames = sp > top->sp && is_on_present_stack(track, top) && track->depth > 2;
+    bool skips_frames = sp > top->sp && frame_is_on_present_stack(track, top) && track->depth > 2;
     /* A thread's function has returned to the address that its kernel left in LR. */
-    bool leaves_bottom =
-        transfer == TRANSFER_RETURN && top->chain == 1 && sp >= top->sp && to.function != top->symbol;
-    if (starts && !leaves_bottom && !(moved && skips_frames)) {
+    bool leaves_bottom = transfer == TRANSFER_RETURN && top->chain == 1 && sp >= top->sp &&
+                         (to.function != top->symbol || to.function == PROGRAM_NO_FUNCTION);
+    if (leaves_bottom && (starts || to.function == PROGRAM_NO_FUNCTION || !unwind_find(track, to, sp))) {
+        frames_pop(track, 1, ENDING_RETURNED);
+        frames_push(core, to, NO_RETURN, sp, starts ? 0 : FRAME_UNCALLED);
+        return;
+    }
+    if (starts && !(moved && skips_frames)) {
         tail_call(core, to);
         return;
     }
@@ -139,9 +140,6 @@ void unwind_follow(struct core_recorder *core, enum transfer transfer, struct la
     size_t index = starts ? 0 : unwind_find(track, to, sp);
     if (index) {
         go_back(core, index, to, transfer == TRANSFER_RETURN && !moved);
-    } else if (leaves_bottom) {
-        frames_pop(track, 1, ENDING_RETURNED);
-        frames_push(core, to, NO_RETURN, sp, starts ? 0 : FRAME_UNCALLED);
     } else {
         if (skips_frames || (transfer == TRANSFER_RETURN && sp == top->sp))
             frames_pop(track, innermost_live(track, sp) + 1, ENDING_SKIPPED);

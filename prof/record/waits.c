@@ -44,6 +44,11 @@ static uint32_t row_for(struct core_recorder *core, enum wait_kind kind, uint32_
     if (kind == WAIT_REGISTER && wait.watched && recorder->target.register_name)
         wait.watched_name =
             profile_string(profile, recorder->target.register_name(recorder->target.machine, watched));
+    if (kind == WAIT_VARIABLE && program_variable_at(recorder->program, wait.watched)) {
+        char *name = program_describe(recorder->program, wait.watched);
+        wait.watched_name = profile_string(profile, name);
+        free(name);
+    }
     index_map_set(&recorder->waits, key, (uint32_t)profile->waits.count);
     *ARRAY_PUSH(profile->waits) = wait;
     return (uint32_t)profile->waits.count - 1;

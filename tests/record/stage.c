@@ -44,6 +44,17 @@ const struct program_image *program_images(const struct program *program, size_t
     return &program->image;
 }
 
+const struct program_symbol *program_variable_at(const struct program *program, uint32_t address)
+{
+    (void)program, (void)address;
+    return NULL;
+}
+
+char *program_describe(struct program *program, uint32_t address)
+{
+    return alloc_text(program->functions[address / FUNCTION_SIZE].symbol);
+}
+
 /* Only the reset vector is ever read. */
 bool program_read(const struct program *program, uint32_t address, void *bytes, size_t size)
 {

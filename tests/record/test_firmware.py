@@ -3,7 +3,7 @@
 import unittest
 from pathlib import Path
 
-from harness import build, emulate, new_folder, symbols
+from harness import build, emulate, new_folder, symbols, tool
 
 import recorded
 
@@ -40,6 +40,14 @@ class Firmware(unittest.TestCase):
         self.assertEqual(sum(tracks[name]["activations"] for name in ("first", "second", "third")),
                          tracks["PendSV_Handler"]["activations"])
         self.assertEqual(tracks["third"]["stack_top"], symbols(image)["stacks"] + 2048)
+
+    def test_threads_are_found_without_symbols(self):
+        image = build(FIRMWARE / "preemptive.c")
+        names = {name: f"sub_{address:08x}" for name, address in symbols(image).items()}
+        tool("arm-none-eabi-strip", image)
+        self.assertEqual(calls_of(emulate(image), names["step"]), {
+            (names[thread], names[thread], names["work"]): calls
+            for thread, calls in (("first", 1000), ("second", 200), ("third", 300))})
 
     @built_from("cooperative.c")
     def test_coroutines_are_threads(self, image, run):
@@ -95,7 +103,8 @@ class Firmware(unittest.TestCase):
         self.assertAlmostEqual(sleeping["ticks"] / polling["ticks"], 1, delta=0.001)
         self.assertGreater(polling["wait_ticks"], 0.95 * polling["ticks"])
         self.assertGreater(sleeping["sleep_ticks"], 0.99 * sleeping["ticks"])
-        self.assertEqual([row["episodes"] for row in recorded.rows(run, "SELECT * FROM waits ORDER BY kind")], [1, 50])
+        self.assertEqual(recorded.rows(run, "SELECT watched_name, episodes FROM waits ORDER BY kind"),
+                         [{"watched_name": "ticks", "episodes": 1}, {"watched_name": "", "episodes": 50}])
 
     def test_calls_cross_between_the_security_states(self):
         board = new_folder() / "plain.ini"
