@@ -40,6 +40,10 @@ void text_write_json(FILE *out, const char *text)
 {
     (void)putc_unlocked('"', out);
     while (*text) {
+        if (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\' && *text != '<') {
+            (void)putc_unlocked(*text++, out);
+            continue;
+        }
         uint32_t c = 0;
         size_t length = text_decode(text, &c);
         if (!length) {

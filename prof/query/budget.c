@@ -62,7 +62,7 @@ struct reader {
     struct error *error;
     bool failed;
     unsigned line;
-    char text[LONGEST_LINE + 2];
+    char text[LONGEST_LINE + 1];
     struct limit section; /* its section, name and subject */
 };
 
@@ -110,17 +110,33 @@ static bool read_section(struct reader *reader, char *text)
     return true;
 }
 
+/* A line ends with LF, CR LF or CR. A no-break space, as pasted from a web page, is a space. */
+static bool read_line(struct reader *reader)
+{
+    size_t length = 0;
+    int c = 0;
+    while ((c = getc(reader->file)) != EOF && c != '\n' && c != '\r') {
+        if (!c)
+            return error_set(reader->error, "this is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+        if (length == LONGEST_LINE || reader->line > MOST_LINES)
+            return error_set(reader->error, "a budget has at most %d lines of %d bytes", MOST_LINES,
+                             LONGEST_LINE);
+        if (c == 0xA0 && length && reader->text[length - 1] == '\xC2')
+            reader->text[length - 1] = ' ';
+        else
+            reader->text[length++] = (char)c;
+    }
+    if (c == '\r' && (c = getc(reader->file)) != '\n')
+        (void)ungetc(c, reader->file);
+    reader->text[length] = '\0';
+    return true;
+}
+
 /* Gives inih a line with no indentation, which it would take for more of the last value. */
 static bool pass_line(struct reader *reader, char *line, size_t size)
 {
-    bool whole = strchr(reader->text, '\n') || feof(reader->file);
-    char *text = reader->text;
-    if (reader->line == 1 && (strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0))
-        return error_set(reader->error, "the file is UTF-16; save it as UTF-8");
-    if (!whole || reader->line > MOST_LINES)
-        return error_set(reader->error, "a budget is text, of at most %d lines of %d bytes", MOST_LINES,
-                         LONGEST_LINE);
-    text = trimmed(text + (reader->line == 1 && strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0));
+    bool marked = reader->line == 1 && strncmp(reader->text, "\xEF\xBB\xBF", 3) == 0;
+    char *text = trimmed(reader->text + (marked ? 3 : 0));
     *line = '\0';
     if (*text == '[')
         return read_section(reader, text);
@@ -133,10 +149,10 @@ static bool pass_line(struct reader *reader, char *line, size_t size)
 static char *next_line(char *line, int size, void *stream)
 {
     struct reader *reader = stream;
-    if (reader->failed || !fgets(reader->text, sizeof reader->text, reader->file))
+    if (reader->failed || feof(reader->file) || ferror(reader->file))
         return NULL;
     reader->line++;
-    reader->failed = !pass_line(reader, line, (size_t)size);
+    reader->failed = !read_line(reader) || !pass_line(reader, line, (size_t)size);
     return reader->failed ? NULL : line;
 }
 

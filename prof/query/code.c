@@ -44,10 +44,11 @@ const char *code_operands(const struct profile_instruction *instruction)
 
 bool code_target(const struct profile_instruction *instruction, uint32_t *target)
 {
-    if (!strchr("bl", instruction->text[0]) ||
+    const char *text = instruction->text;
+    if ((text[0] != 'b' && (text[0] != 'l' || text[1] != 'e')) ||
         !code_is(instruction, "b bl bne beq bcs bhs bcc blo bmi bpl bvs bvc bhi bls bge blt bgt ble le letp"))
         return false;
-    const char *number = strstr(code_operands(instruction), "0x");
+    const char *number = strstr(text, "0x");
     if (number)
         *target = (uint32_t)strtoul(number, NULL, 16);
     return number;

@@ -37,13 +37,6 @@ static struct value percent_change(uint64_t before, uint64_t after)
     return value;
 }
 
-static const char *status_of(bool in_old, bool in_new, bool changed)
-{
-    if (in_old != in_new)
-        return in_new ? "appeared" : "gone";
-    return changed ? "changed" : "same";
-}
-
 static void put_change(struct table *table, enum value_unit unit, uint64_t before, uint64_t after)
 {
     table_row(table);
@@ -53,10 +46,10 @@ static void put_change(struct table *table, enum value_unit unit, uint64_t befor
     table_put(table, "change_percent", "%", percent_change(before, after));
 }
 
-static void put_name(struct table *table, const char *name, bool in_old, bool in_new, bool changed)
+static void put_name(struct table *table, const char *name, bool in_old, bool in_new)
 {
-    const char *status = status_of(in_old, in_new, changed);
-    table_put(table, "status", NULL, value_text(status));
+    const char *status = in_new ? "appeared" : "gone";
+    table_put(table, "status", NULL, value_text(in_old == in_new ? "changed" : status));
     table_put(table, NULL, "Status", value_text(in_old == in_new ? "" : status));
     table_put(table, "name", "Name", value_text(name));
 }
@@ -98,14 +91,21 @@ static void add_functions(const struct diff *diff, struct answer *answer, size_t
     enum metric metric = diff->after->metric;
     enum ranking ranking = diff->after->request->ranking;
     struct ranked ranked = {0};
+    size_t appeared = 0;
+    size_t gone = 0;
     for (size_t i = 0; i < diff->functions.count; i++) {
         const struct diff_function *row = &diff->functions.items[i];
         uint64_t moved = distance(ranked_figure(&row->before, ranking, metric),
                                   ranked_figure(&row->after, ranking, metric));
         if (moved || tally_ran(&row->before) != tally_ran(&row->after))
             ranked_add(&ranked, i, moved, 0);
+        appeared += !tally_ran(&row->before);
+        gone += !tally_ran(&row->after);
     }
     ranked_sort(&ranked);
+    struct table *facts = answer_facts(answer, appeared || gone ? "" : NULL);
+    table_put(facts, "functions_appeared", "Functions that ran only in the new", value_count(appeared));
+    table_put(facts, "functions_gone", "Functions that ran only in the old", value_count(gone));
     struct table *table =
         answer_table(answer, "functions",
                      ranking == RANK_CALLS ? "Calls" : title_with_metric(answer, titles[ranking], metric));
@@ -122,7 +122,7 @@ static void add_functions(const struct diff *diff, struct answer *answer, size_t
         table_put(table, "new_inclusive", NULL, value_metric(metric, row->after.inclusive.by[metric]));
         table_put(table, "old_calls", "Old calls", value_if(counted, value_count(row->before.calls)));
         table_put(table, "new_calls", "New calls", value_if(counted, value_count(row->after.calls)));
-        put_name(table, row->name, tally_ran(&row->before), tally_ran(&row->after), true);
+        put_name(table, row->name, tally_ran(&row->before), tally_ran(&row->after));
     }
     free(ranked.items);
 }
@@ -203,15 +203,16 @@ static void add_named(const struct diff *diff, struct table *table, figure_sourc
                 figure->present[side] |= figures.items[next].present[side];
             }
         }
-        ranked_add(&ranked, first, distance(figure->amounts[OLD], figure->amounts[NEW]),
-                   SIZE_MAX - figure->order);
+        uint64_t moved = distance(figure->amounts[OLD], figure->amounts[NEW]);
+        if (moved || figure->present[OLD] != figure->present[NEW])
+            ranked_add(&ranked, first, moved, SIZE_MAX - figure->order);
     }
     ranked_sort(&ranked);
     table->left_out = less_or_zero(ranked.count, rows);
     for (size_t i = 0; i < ranked.count - table->left_out; i++) {
         const struct figure *figure = &figures.items[ranked.items[i].index];
         put_change(table, unit, figure->amounts[OLD], figure->amounts[NEW]);
-        put_name(table, figure->name, figure->present[OLD], figure->present[NEW], ranked.items[i].weight);
+        put_name(table, figure->name, figure->present[OLD], figure->present[NEW]);
     }
     free(ranked.items);
     free(figures.items);

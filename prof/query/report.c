@@ -4,7 +4,7 @@
 #include "prof/query/costs.h"
 #include "prof/query/queries.h"
 
-enum { FUNCTION_ROWS = 12, TIMELINE_ROWS = 20, TRACK_ROWS = 10, DEEPEST_TIMELINE = 3, FEW_STEPS = 8 };
+enum { FUNCTION_ROWS = 10, TIMELINE_ROWS = 20, TRACK_ROWS = 10, DEEPEST_TIMELINE = 3, FEW_STEPS = 8 };
 
 static void add_totals(const struct view *view, struct answer *answer)
 {

@@ -84,7 +84,7 @@ static void inspect_loop(struct inspection *inspection, uint32_t function, struc
                      SAY_TIME(ticks), SAY_SHARE(ticks, inspection->work_ticks));
     finding->advice =
         strstr(row->symbol, "mem")
-            ? "This C library was built for size, as newlib-nano is. Link one built for speed, or supply "
+            ? "This C library was built for size. Link one built for speed, or supply "
               "a version that moves words or Helium vectors."
             : "Move words or Helium vectors, or call a memcpy or memset that was built for speed.";
 }

@@ -1,0 +1,129 @@
+#!/usr/bin/env python3
+"""Times every ra8prof command on a profile with 20,000 functions. Prints the median CPU time of each."""
+
+import random
+import resource
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+TESTS = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(TESTS), str(TESTS / "query")]
+
+import made_up  # noqa: E402
+from harness import BIN, new_folder  # noqa: E402
+
+FUNCTIONS, FILES, INSTRUCTIONS_EACH, LINES_EACH, SAMPLES = 20000, 500, 12, 4, 16384
+LIMIT_SECONDS, ROUNDS = 0.3, 5
+
+
+def add_code(script, function, number, runs):
+    row = script.rows["functions"][function]
+    for place in range(INSTRUCTIONS_EACH):
+        script.add(
+            "instructions",
+            address=row["address"] + 2 * place,
+            function=function,
+            file=row["file"],
+            line=row["line"] + place * LINES_EACH // INSTRUCTIONS_EACH,
+            text=f"ldr r{place % 8}, [r{number % 7}, #{4 * place:#x}]",
+            **made_up.cost(runs),
+        )
+    for place in range(LINES_EACH):
+        script.add(
+            "lines",
+            file=row["file"],
+            line=row["line"] + place,
+            runs=runs,
+            **made_up.cost(runs * INSTRUCTIONS_EACH // LINES_EACH),
+        )
+
+
+def large_profile(seed):
+    """Every function runs, in a tree about ten deep, and calls one shared routine: 40,000 call stacks."""
+    chance, script = random.Random(seed), made_up.device()
+    files = [
+        script.add("files", path=f"/src/module_{number}/unit.c", library=f"library_{number % 20}")
+        for number in range(FILES)
+    ]
+    script.switch("worker")
+    depth = 0
+    for number in range(FUNCTIONS):
+        while depth > 1 and chance.random() < depth / 20:
+            script.leave()
+            depth -= 1
+        name, runs = f"subsystem_{number % 97}_routine_{number}", chance.randrange(1, 100)
+        add_code(
+            script,
+            script.function(
+                name, file=files[number % FILES], line=1 + number // FILES * 10, library=f"library_{number % 20}"
+            ),
+            number,
+            runs,
+        )
+        script.enter(name)
+        script.work(runs * INSTRUCTIONS_EACH)
+        script.leaf("copy", 5)
+        depth += 1
+    samples = script.rows["samples"]
+    step = len(samples) / SAMPLES
+    merged = [samples[round(index * step) : round((index + 1) * step)] for index in range(SAMPLES)]
+    script.rows["samples"] = [
+        {**run[0], **{key: sum(row[key] for row in run) for key in made_up.cost(0)}} for run in merged
+    ]
+    script.rows["run"][0]["samples_exact"] = 0
+    return script.save().path
+
+
+def cpu_seconds(words):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def main():
+    profile, other, folder = large_profile(1), large_profile(2), new_folder()
+    (folder / "budget.ini").write_text("[total]\ntime = 1s\n[function:subsystem_3_routine_100]\nmax = 1G\n")
+    files = {"OTHER": other, "BUDGET": folder / "budget.ini", "PAGE": folder / "diff.html"}
+    commands = [
+        "summary",
+        "hotspots",
+        "hotspots --top 0 --json",
+        "hotspots --group file",
+        "hotspots --group inline",
+        "hotspots --group line",
+        "hotspots --from 1ms --to 50ms",
+        "timeline",
+        "function copy",
+        "callgraph subsystem_0_routine_0 --depth 0 --top 0",
+        "callgraph copy --callers",
+        "source subsystem_3_routine_100 --asm",
+        "tracks",
+        "load --group function",
+        "memory",
+        "waits",
+        "regions",
+        "power",
+        "findings",
+        "diff OTHER",
+        "diff OTHER --html PAGE",
+        "check --budget BUDGET",
+        *(f"export --format {form}" for form in "folded speedscope html chrome callgrind pprof lcov csv".split()),
+    ]
+    print(
+        f"ra8prof on {FUNCTIONS:,} functions ({profile.stat().st_size / 1e6:.0f} MB): CPU seconds, median of {ROUNDS}"
+    )
+    for command in commands:
+        name, *rest = command.split()
+        words = [BIN / "ra8prof", name, profile, *(files.get(word, word) for word in rest)]
+        seconds = statistics.median(cpu_seconds(words) for _ in range(ROUNDS))
+        print(
+            f"  {seconds:6.3f}  {command}{'' if seconds < LIMIT_SECONDS else f'  (over {LIMIT_SECONDS} s)'}", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,95 @@
+"""Each rule, on firmware that has its fault and on the same firmware repaired."""
+
+import unittest
+from pathlib import Path
+
+from harness import build, emulate
+from harness.marks import line_of
+
+SOURCE = Path(__file__).parent / "firmware/faults.c"
+
+
+def profile(scenario, repaired=False, **options):
+    flags = [f"-DSCENARIO={scenario}", f"-DREPAIRED={int(repaired)}"]
+    return emulate(build(SOURCE, flags=flags, **options), "--html", "/dev/null")
+
+
+class Findings(unittest.TestCase):
+    def only_finding(self, rule, function, scenario=None, certainty="definite", **options):
+        """The faulty build has this finding and no other, and the repaired one has none."""
+        scenario = scenario or rule.replace("-", "_")
+        self.faulty, self.repaired = profile(scenario, **options), profile(scenario, True, **options)
+        findings = self.faulty.query("findings")["findings"]
+        self.assertEqual(
+            [(row["rule"], row["function"], row["certainty"]) for row in findings], [(rule, function, certainty)]
+        )
+        self.assertEqual(self.repaired.query("findings")["findings"], [])
+        return findings[0]
+
+    def assert_placed_and_bounded(self, finding):
+        """It names the marked line, and the repair saves something, but no more than was promised."""
+        self.assertEqual((finding["file"], finding["line"]), (str(SOURCE), line_of(SOURCE, f"/* {finding['rule']} */")))
+        before, after = (run.query("summary") for run in (self.faulty, self.repaired))
+        saved = before["time_ns"] - before["sleep_ns"] - after["time_ns"] + after["sleep_ns"]
+        self.assertTrue(finding["saving_ns"] / 3 < saved <= finding["saving_ns"] * 1.15, (saved, finding))
+
+    def test_busy_wait(self):
+        finding = self.only_finding("busy-wait", "busy_wait")
+        self.assertIn("ticks", finding["title"])
+        self.assert_placed_and_bounded(finding)
+
+    def test_slow_clock(self):
+        finding = self.only_finding("slow-clock", "compute", layout="ra8")
+        saved = self.faulty.query("summary")["time_ns"] - self.repaired.query("summary")["time_ns"]
+        self.assertTrue(saved <= finding["saving_ns"] < saved * 1.1)  # the repair still sets up memory first
+
+    def test_soft_float(self):
+        self.assert_placed_and_bounded(self.only_finding("soft-float", "soft_float"))
+
+    def test_a_build_that_ignores_the_fpu(self):
+        findings = profile("soft_float", True, compiler="gcc-m0").query("findings")["findings"]
+        self.assertIn("-mfloat-abi=hard", next(row["advice"] for row in findings if row["rule"] == "soft-float"))
+
+    def test_division_64(self):
+        self.assert_placed_and_bounded(self.only_finding("division-64", "division_64"))
+
+    def test_bytewise_copy(self):
+        finding = self.only_finding("bytewise", "copy_block", certainty="circumstantial")
+        self.assertIn("stored 4,096 bytes", finding["evidence"])
+        self.assert_placed_and_bounded(finding)
+
+    def test_bytewise_fill(self):
+        self.assertIn(
+            "fills", self.only_finding("bytewise", "bytewise_fill", "bytewise_fill", "circumstantial")["title"]
+        )
+
+    def test_allocation_churn(self):
+        self.assert_placed_and_bounded(self.only_finding("allocation-churn", "allocation_churn"))
+
+    def test_long_handler(self):
+        finding = self.only_finding("long-handler", "SysTick_Handler")
+        self.assertEqual(finding["saving_ns"], self.faulty.query("tracks")["interrupts"][0]["max_ns"])
+
+    def test_long_masked(self):
+        finding = self.only_finding("long-masked", "long_masked")
+        self.assertEqual(finding["line"], line_of(SOURCE, "/* long-masked */"))
+        self.assertIn("SysTick_Handler waited", finding["evidence"])
+
+    def test_stack_full(self):
+        finding = self.only_finding("stack-full", "fill_scratch")
+        self.assertTrue(finding["hazard"])
+        self.assertIn("of 2,048 bytes", finding["evidence"])
+
+    def test_call_overhead(self):
+        self.assertIn(
+            "3,000 times", self.only_finding("call-overhead", "next_slot", certainty="circumstantial")["evidence"]
+        )
+
+    def test_unoptimised(self):
+        for compiler, certainty in [("gcc-m33", "definite"), ("clang-m85", "circumstantial")]:
+            findings = profile("unoptimised", compiler=compiler, opt="-O0").query("findings")["findings"]
+            self.assertEqual(
+                [(row["rule"], row["function"], row["certainty"]) for row in findings],
+                [("unoptimised", "compute", certainty)],
+            )
+            self.assertEqual(profile("unoptimised", compiler=compiler).query("findings")["findings"], [])

@@ -1,0 +1,175 @@
+"""diff and check, whose exit status gates a build."""
+
+import json
+import unittest
+
+import made_up
+from harness import new_folder
+from made_up import Script, pick
+
+
+def setUpModule():
+    global device
+    device = made_up.device().save()
+
+
+class Diff(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.slower = made_up.device(filter_work=125).save()
+
+    def test_what_changed(self):
+        answer = device.json("diff", self.slower.path)
+        self.assertEqual(
+            pick(answer["totals"], "name", "old", "new", "change_percent")[0], ("instructions", 2000, 2100, 5)
+        )
+        self.assertEqual(pick(answer["functions"], "name", "change", "status"), [("filter", 100, "changed")])
+        for table, first in [
+            ("phases", ("loop", 1000)),
+            ("regions", ("taps", 100)),
+            ("stacks", ("start-up", 25)),
+            ("heaps", ("malloc", 125)),
+        ]:
+            self.assertEqual(pick(answer[table], "name", "change")[0], first)
+        self.assertEqual(
+            pick(self.slower.json("diff", device.path, "--sort", "inclusive")["functions"], "name", "change"),
+            [(name, -100) for name in ("Reset_Handler", "main", "loop", "filter")],
+        )
+
+    def test_functions_that_appeared_or_went(self):
+        old, new = made_up.device(extra="before").save(), made_up.device(extra="after").save()
+        answer = old.json("diff", new.path)
+        self.assertEqual(
+            pick(answer["functions"], "name", "change", "status"), [("after", 7, "appeared"), ("before", -7, "gone")]
+        )
+        self.assertEqual((answer["functions_appeared"], answer["functions_gone"], answer["phases"]), (1, 1, []))
+
+    def test_the_limit_is_exact(self):
+        for limit, status in [("5%", 0), ("5", 0), ("4.9999%", 1), ("0", 1)]:
+            self.assertEqual(
+                device.json("diff", self.slower.path, "--fail-above", limit, status=status)["passed"], not status
+            )
+        self.assertIn("passed", device.text("diff", self.slower.path, "--fail-above", "2%", "--metric", "time"))
+        self.assertIn("passed", self.slower.text("diff", device.path, "--fail-above", "0%"))
+        self.assertIn("--fail-above", device.refusal("diff", device.path, "--fail-above", "five"))
+
+    def test_markdown_and_the_page(self):
+        page = new_folder() / "diff.html"
+        text = device.text("diff", self.slower.path, "--markdown", "--fail-above", "1%", "--html", page, status=1)
+        self.assertIn("FAILED: total instructions changed by +100", text)
+        self.assertIn("| 400 | 500 | +100 | +25.0% | 4 | 4 | filter |", text)
+        self.assertIn("filter", page.read_text())
+
+    def test_matching_survives_moves_renumbered_clones_and_new_namesakes(self):
+        def build(*functions):
+            script = Script()
+            for name, symbol, file, work in functions:
+                script.function(name, symbol=symbol, file=script.add("files", path=file))
+                script.leaf(name, work)
+            return script.save()
+
+        old = build(
+            ("init", "init", "/old/a.c", 10), ("crc.part.0", "crc.part.0", "/old/a.c", 20), ("same", "same", "", 1)
+        )
+        new = build(
+            ("same", "same", "", 1),
+            ("init (b.c)", "init", "/new/b.c", 5),
+            ("init (a.c)", "init", "/new/a.c", 11),
+            ("crc.isra.1", "crc.isra.1", "/new/a.c", 22),
+        )
+        self.assertEqual(
+            pick(old.json("diff", new.path)["functions"], "name", "old", "new"),
+            [("init (b.c)", 0, 5), ("crc.isra.1", 20, 22), ("init (a.c)", 10, 11)],
+        )
+
+
+def check(content, *arguments, status=0, profile=None):
+    path = new_folder() / "budget.ini"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return (profile or device).run("check", "--budget", path, *arguments, status=status)
+
+
+def rows(content, **options):
+    return json.loads(check(content, "--json", **options).stdout)["checks"]
+
+
+class Budget(unittest.TestCase):
+    # Each limit is the figure itself, and then a little less.
+    LIMITS = """
+        total instructions 2000 1999; total cycles 4k 3999; total time 50us 49999ns; total work 17us 16us
+        total waiting 3us 2us; total masked 900ns 899ns; total cpu 40% 39.99%; boot time 3.3us 3.2us
+        boot:loop time 5us 4us; phase:clock_init time 3.2us 3.1us; phase:clock_init waiting 3us 2us
+        function:filter self 400 399; function:filter inclusive 30% 29%; function:filter calls 4 3
+        function:filter time 6us 5us; function:filter self 800cycles 799cycles; function:copy max 6us 5.9us
+        function:copy mean 129 128; function:copy p99 600 599; region:frame max 500 499; region:frame count 2 1
+        region:frame time 8us 7us; track:sensor cpu 16% 15%; track:sensor max 8us 7us; interrupt latency 120ns 119ns
+        interrupt:SysTick max 400ns 399ns; interrupt:SysTick count 1 0; stack used 768 767; stack used 75% 74%
+        stack margin 256 257; stack:start-up used 356B 355B; heap peak 500 499; heap:malloc live 64 63
+        heap allocations 5 4"""
+
+    def test_every_limit_at_its_boundary(self):
+        limits = [limit.split() for limit in self.LIMITS.strip().replace("\n", ";").split(";")]
+        for column, status in [(2, 0), (3, 1)]:
+            checks = rows("".join(f"[{limit[0]}]\n{limit[1]} = {limit[column]}\n" for limit in limits), status=status)
+            self.assertEqual(
+                pick(checks, "section", "key", "passed"), [(limit[0], limit[1], not status) for limit in limits]
+            )
+            self.assertNotIn(None, [row["actual"] for row in checks])
+
+    def test_what_is_absent_fails(self):
+        for section, limit, detail in [
+            ("function:filtre", "self = 1M", "the nearest: filter"),
+            ("function:gone", "calls = 0", "no function"),
+            ("function:unused", "self = 1M", "did not run"),
+            ("function:main", "max = 1M", "never ran to its end"),
+            ("region:none", "max = 1M", "no region"),
+            ("interrupt:sensor", "latency = 1s", "not an interrupt"),
+            ("stack:SysTick", "margin = 1", "not known"),
+            ("heap:other", "peak = 1M", "no heap"),
+            ("boot:unused", "time = 1s", "not on the boot timeline"),
+        ]:
+            (row,) = rows(f"[{section}]\n{limit}\n", status=1)
+            self.assertIn(detail, row["detail"])
+        self.assertEqual(len(rows("[interrupt]\nlatency=1s\n[heap]\npeak=1M", status=1, profile=Script().save())), 2)
+
+    def test_a_limit_of_zero_asks_that_a_function_never_run(self):
+        self.assertIn("1 of 1 limits held", check("[function:unused]\ncalls = 0\n").stdout)
+
+    def test_files_as_people_write_them(self):
+        text = (
+            '\ufeff; limits\r\n  [ Total ]  # all\r\n\tInstructions: 2,000 ; two thousand\r\n  TIME="0.05 ms"\r\n\r\n'
+            "[Function : filter]\r\n    self = 1_000#roomy\r[stack]\nused =\xa01 KiB"
+        )
+        self.assertEqual(
+            pick(rows(text), "key", "limit", "line"),
+            [("instructions", 2000, 3), ("time", 50000, 4), ("self", 1000, 7), ("used", 1024, 9)],
+        )
+
+    def test_long_names_with_brackets(self):
+        name = "table<" + "n" * 300 + ">::operator[](int) const"
+        script = Script()
+        script.leaf(name, 5)
+        self.assertEqual(pick(rows(f"[function:{name}]\nself=5\n", profile=script.save()), "actual"), [(5,)])
+
+    def test_wrong_files_are_refused_by_line(self):
+        for text, cause in [
+            ("", "no limits"),
+            ("[total]\n", "no limits"),
+            ("time = 1s", "line 1"),
+            ("[totals]\ntime=1s", "line 1"),
+            ("[total]\n\ninstrucions = 5", "line 3"),
+            ("[total]\ntime = 5", "line 2"),
+            ("[total]\ntime = 1,500ms", "line 2"),
+            ("[total]\ninstructions = 1.000", "whole number"),
+            ("[total]\ninstructions = -1", "line 2"),
+            ("[total]\ninstructions", "line 2"),
+            ("[total]\ninstructions =", "line 2"),
+            ("[function]\nself=1", "needs a name"),
+            ("[total\ntime=1s", "closing"),
+            ("[total]\ntime=1s".encode("utf-16"), "UTF-16"),
+            ("[heap]\npeak=5%", "in bytes"),
+            ("[total]\n;" + "x" * 5000, "line 2"),
+        ]:
+            with self.subTest(text[:40]):
+                self.assertIn(cause, check(text, status=2).stderr)
+        self.assertIn("absent.ini", device.refusal("check", "--budget", "absent.ini"))
