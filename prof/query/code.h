@@ -8,6 +8,8 @@ struct code {
     size_t count;
 };
 
+/* NULL if the profile holds no instruction there. */
+const struct profile_instruction *code_at(const struct profile *profile, uint32_t address);
 /* The instructions from a function's first to its last; none if it did not run. */
 struct code code_of(const struct profile *profile, uint32_t function);
 /* Whether the mnemonic, without any .w or .n, is one of a list separated by spaces. */

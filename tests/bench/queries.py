@@ -69,7 +69,8 @@ def large_profile(seed):
         depth += 1
     samples = script.rows["samples"]
     step = len(samples) / SAMPLES
-    merged = [samples[round(index * step) : round((index + 1) * step)] for index in range(SAMPLES)]
+    edges = [round(index * step) for index in range(SAMPLES + 1)]
+    merged = [samples[first:end] for first, end in zip(edges, edges[1:])]
     script.rows["samples"] = [
         {**run[0], **{key: sum(row[key] for row in run) for key in made_up.cost(0)}} for run in merged
     ]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness import build, emulate
 from harness.marks import line_of
+from made_up import EXCEPTION, NS, Script, cost, pick, spread
 
 SOURCE = Path(__file__).parent / "firmware/faults.c"
 
@@ -36,6 +37,7 @@ class Findings(unittest.TestCase):
     def test_busy_wait(self):
         finding = self.only_finding("busy-wait", "busy_wait")
         self.assertIn("ticks", finding["title"])
+        self.assertIn("The caller was main, called by Reset_Handler.", finding["evidence"])
         self.assert_placed_and_bounded(finding)
 
     def test_slow_clock(self):
@@ -93,3 +95,34 @@ class Findings(unittest.TestCase):
                 [("unoptimised", "compute", certainty)],
             )
             self.assertEqual(profile("unoptimised", compiler=compiler).query("findings")["findings"], [])
+
+
+class Noise(unittest.TestCase):
+    def findings(self, script):
+        return pick(script.save().json("findings")["findings"], "rule", "function", "saving_ns")
+
+    def test_waits_for_one_thing_are_one_finding_and_an_oscillator_is_none(self):
+        script = Script()
+        for function, address, name in [("idle", 2, "ready"), ("idle", 4, "ready"), ("clocks", 6, "SYSTEM.OSCSF")]:
+            script.leaf(function, 60000, waiting=True)
+            columns = {"function": script.function(function), "address": address, "watched_name": name}
+            script.add("waits", kind=1, episodes=1, longest_ticks=600000 * NS, **columns, **cost(60000))
+        script.rows["waits"][2].update(cost(200000))
+        self.assertEqual(self.findings(script), [("busy-wait", "idle", 1200000)])
+
+    def test_a_kernel_may_idle_in_pendsv(self):
+        for sleep_ns, expected in [(200000, []), (0, [("long-handler", "schedule", 200000)])]:
+            script = Script()
+            script.switch("PendSV", EXCEPTION, exception=14, **spread("run", [200000], NS))
+            script.leaf("schedule", 10, sleep_ns=sleep_ns)
+            self.assertEqual(self.findings(script), expected)
+
+    def test_code_inlined_from_a_header_is_placed_at_its_call(self):
+        script = Script()
+        source, header = script.add("files", path="app.c"), script.add("files", path="cmsis_gcc.h")
+        script.enter("update")
+        script.add("inlines", name="__disable_irq", function=0, call_file=source, call_line=12)
+        script.add("instructions", address=0x1000, function=0, inlined=0, file=header, line=900, text="cpsid i")
+        script.add("masked_spans", node=script.node, address=0x1000, ticks=200000 * NS)
+        script.switch("SysTick", EXCEPTION)
+        self.assertEqual(pick(script.save().json("findings")["findings"], "file", "line"), [("app.c", 12)])

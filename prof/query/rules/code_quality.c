@@ -76,7 +76,7 @@ static void inspect_loop(struct inspection *inspection, uint32_t function, struc
     if (!worth_reporting(inspection, ticks, cost.instructions))
         return;
     struct finding *finding = finding_add(inspection, "bytewise", function, ticks - ticks / VECTOR_BYTES);
-    finding_place(finding, store->file, store->line);
+    finding_place(finding, inspection->profile, store->address);
     finding->title = alloc_printf("%s %s memory a byte at a time", row->name, copies ? "copies" : "fills");
     finding->evidence =
         alloc_printf("The loop at 0x%08x stored %s bytes in %s instructions and %s, %s of all work.",
@@ -127,7 +127,9 @@ void rule_call_overhead(struct inspection *inspection)
     uint64_t *calls = count_plain_calls(inspection->view);
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         const struct tally *tally = &inspection->view->functions[i];
-        if (calls[i] < MANY_CALLS || tally->inclusive.instructions > tally->calls * TINY_INSTRUCTIONS)
+        bool is_assembly = file_has_suffix(profile, profile->functions.items[i].file, "sS");
+        if (calls[i] < MANY_CALLS || is_assembly ||
+            tally->inclusive.instructions > tally->calls * TINY_INSTRUCTIONS)
             continue;
         uint64_t overhead = calls[i] * CALL_INSTRUCTIONS;
         uint64_t ticks =

@@ -65,7 +65,7 @@ static struct finding *report_family(struct inspection *inspection, const char *
     struct finding *finding = finding_add(inspection, name, use.caller, use.cost.ticks);
     const struct profile_instruction *site = code_call_site(profile, use.caller, use.routine);
     if (site)
-        finding_place(finding, site->file, site->line);
+        finding_place(finding, profile, site->address);
     finding->definite = true;
     finding->title = alloc_printf("%s %s", function_name(profile, use.caller), does);
     finding->evidence = alloc_printf(
@@ -146,7 +146,8 @@ void rule_allocation_churn(struct inspection *inspection)
                              prorate(use.cost.instructions, site->allocations, allocations)))
             continue;
         struct finding *finding = finding_add(inspection, "allocation-churn", site->function, ticks);
-        finding_place(finding, site->file, site->line);
+        finding->file = site->line ? site->file : finding->file;
+        finding->line = site->line ? site->line : finding->line;
         finding->definite = true;
         finding->title =
             alloc_printf("%s allocates and frees over and over", function_name(profile, site->function));

@@ -21,8 +21,13 @@ rule rule_bytewise, rule_call_overhead, rule_unoptimised;
 /* A finding placed at a function, which may be PROFILE_NONE. The pointer holds until the next is added. */
 struct finding *finding_add(struct inspection *inspection, const char *name, uint32_t function,
                             uint64_t saving_ticks);
-/* Moves a finding to a line, if that is known. */
-void finding_place(struct finding *finding, uint32_t file, uint32_t line);
+/* Moves a finding to an instruction's line, if that is known. Code inlined from a header, such as CMSIS's
+ * __disable_irq, is placed where it was called. */
+void finding_place(struct finding *finding, const struct profile *profile, uint32_t address);
+/* Appends the nearest callers of a node to the evidence, since the fault often lies with them. */
+void finding_name_callers(struct finding *finding, const struct profile *profile, uint32_t node);
+/* Whether a file's name ends with one of these letters after a dot. */
+bool file_has_suffix(const struct profile *profile, uint32_t file, const char *letters);
 
 /* Whether some work is enough of the run's work to be worth the reader's time. */
 bool worth_reporting(const struct inspection *inspection, uint64_t ticks, uint64_t instructions);

@@ -1,13 +1,16 @@
 /* Rules about waiting, the clock, interrupts and stacks. */
 #include "prof/query/rules/rules.h"
 
+#include "prof/query/pair_index.h"
 #include "prof/query/stack_use.h"
+
+#include <string.h>
 
 /* A wait shorter than this is not worth an interrupt and a wake-up. */
 #define SHORTEST_SLEEP (50 * TICKS_PER_US)
 #define LEAST_WAITING TICKS_PER_MS
 #define LONG_HOLD_UP (100 * TICKS_PER_US)
-enum { LEAST_PERCENT_WAITING = 2, HEAVY_CYCLES = 20000, NEARLY_FULL_PERCENT = 85 };
+enum { LEAST_PERCENT_WAITING = 2, HEAVY_CYCLES = 20000, NEARLY_FULL_PERCENT = 85, PENDSV = 14 };
 
 static char *wait_title(const struct profile *profile, const struct profile_wait *wait)
 {
@@ -21,7 +24,34 @@ static char *wait_title(const struct profile *profile, const struct profile_wait
     return alloc_printf("%s busy-waits on 0x%08x", function, wait->watched);
 }
 
-void rule_busy_wait(struct inspection *inspection)
+/* An oscillator has no interrupt to say that it is stable, so that wait cannot sleep. */
+static bool could_sleep(const struct profile_wait *wait)
+{
+    return wait->kind != WAIT_SLEEP && wait->longest_ticks >= SHORTEST_SLEEP &&
+           !strstr(wait->watched_name, "OSCSF");
+}
+
+/* One function's waits for one thing, on any track. */
+struct wait_group {
+    const struct profile_wait *costliest;
+    uint64_t ticks, episodes, longest_ticks;
+};
+
+static uint32_t node_that_waited_most(const struct view *view, uint32_t function)
+{
+    uint32_t best = PROFILE_NONE;
+    uint64_t most = 0;
+    for (uint32_t i = 0; i < view->profile->nodes.count; i++) {
+        if (view->profile->nodes.items[i].function == function &&
+            view->nodes[i].self_idle.wait_ticks > most) {
+            most = view->nodes[i].self_idle.wait_ticks;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void report_waits(struct inspection *inspection, const struct wait_group *group)
 {
     static const char *const advice[] = {
         [WAIT_REGISTER] =
@@ -32,25 +62,46 @@ void rule_busy_wait(struct inspection *inspection)
             "Start a timer and sleep with WFI, or use the RTOS's delay. Check that it needs to be so long.",
         [WAIT_SPIN] = "Put WFI in the loop."};
     const struct profile *profile = inspection->profile;
+    const struct profile_wait *wait = group->costliest;
     uint64_t run_ticks = profile->run.total.ticks;
-    for (size_t i = 0; i < profile->waits.count; i++) {
-        const struct profile_wait *wait = &profile->waits.items[i];
-        if (wait->kind == WAIT_SLEEP || !view_has_track(inspection->view, wait->track) ||
-            wait->cost.ticks < LEAST_WAITING || wait->longest_ticks < SHORTEST_SLEEP ||
-            wait->cost.ticks < prorate(run_ticks, LEAST_PERCENT_WAITING, 100))
+    if (group->ticks < LEAST_WAITING || group->ticks < prorate(run_ticks, LEAST_PERCENT_WAITING, 100))
+        return;
+    struct finding *finding = finding_add(inspection, "busy-wait", wait->function, group->ticks);
+    finding_place(finding, profile, wait->address);
+    finding->track = wait->track;
+    finding->definite = true;
+    finding->saving_of = "time awake";
+    finding->title = wait_title(profile, wait);
+    finding->evidence = alloc_printf("%s, %s of the run, in %s wait%s of up to %s.", SAY_TIME(group->ticks),
+                                     SAY_SHARE(group->ticks, run_ticks), SAY_COUNT(group->episodes),
+                                     group->episodes == 1 ? "" : "s", SAY_TIME(group->longest_ticks));
+    finding_name_callers(finding, profile, node_that_waited_most(inspection->view, wait->function));
+    finding->advice = advice[wait->kind];
+}
+
+void rule_busy_wait(struct inspection *inspection)
+{
+    struct pair_index index = {0};
+    ARRAY(struct wait_group) groups = {0};
+    for (size_t i = 0; i < inspection->profile->waits.count; i++) {
+        const struct profile_wait *wait = &inspection->profile->waits.items[i];
+        if (!could_sleep(wait) || !view_has_track(inspection->view, wait->track))
             continue;
-        struct finding *finding = finding_add(inspection, "busy-wait", wait->function, wait->cost.ticks);
-        finding_place(finding, wait->file, wait->line);
-        finding->track = wait->track;
-        finding->definite = true;
-        finding->saving_of = "time awake";
-        finding->title = wait_title(profile, wait);
-        finding->evidence =
-            alloc_printf("%s, %s of the run, in %s wait%s; the longest took %s.", SAY_TIME(wait->cost.ticks),
-                         SAY_SHARE(wait->cost.ticks, run_ticks), SAY_COUNT(wait->episodes),
-                         wait->episodes == 1 ? "" : "s", SAY_TIME(wait->longest_ticks));
-        finding->advice = advice[wait->kind];
+        uint32_t number = pair_index_number(&index, wait->function, wait->watched);
+        if (number == groups.count)
+            ARRAY_PUSH(groups)->costliest = wait;
+        struct wait_group *group = &groups.items[number];
+        if (wait->cost.ticks > group->costliest->cost.ticks)
+            group->costliest = wait;
+        if (wait->longest_ticks > group->longest_ticks)
+            group->longest_ticks = wait->longest_ticks;
+        group->ticks += wait->cost.ticks;
+        group->episodes += wait->episodes;
     }
+    for (size_t i = 0; i < groups.count; i++)
+        report_waits(inspection, &groups.items[i]);
+    free(groups.items);
+    pair_index_free(&index);
 }
 
 /* The first core's clock, from the start until it first reaches its highest frequency. */
@@ -151,6 +202,9 @@ void rule_long_handler(struct inspection *inspection)
         if (track->kind != TRACK_EXCEPTION || !inspection->view->has_track[i] ||
             track->run.max < LONG_HOLD_UP)
             continue;
+        /* ThreadX idles in PendSV, beneath every interrupt. */
+        if (track->exception == PENDSV && (track->idle.wait_ticks || track->idle.sleep_ticks))
+            continue;
         struct finding *finding = finding_add(
             inspection, "long-handler", costliest_callee(inspection->view, track->root), track->run.max);
         finding->track = i;
@@ -193,6 +247,7 @@ static bool interrupts_ran(const struct profile *profile)
 void rule_long_masked(struct inspection *inspection)
 {
     const struct profile *profile = inspection->profile;
+    size_t harmless = 0;
     size_t count = interrupts_ran(profile) ? profile->masked_spans.count : 0;
     for (size_t i = 0; i < count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
@@ -203,8 +258,10 @@ void rule_long_masked(struct inspection *inspection)
             continue;
         const struct profile_track *victim =
             held_up_by(profile, span, profile->tracks.items[node->track].core);
+        if (!victim && harmless++) /* the longest of these stands for the rest */
+            continue;
         struct finding *finding = finding_add(inspection, "long-masked", node->function, span->ticks);
-        finding_place(finding, span->file, span->line);
+        finding_place(finding, profile, span->address);
         finding->track = node->track;
         finding->definite = victim;
         finding->saving_of = "latency";
@@ -213,8 +270,10 @@ void rule_long_masked(struct inspection *inspection)
         finding->evidence =
             victim ? alloc_printf("The span began at %s, and %s waited %s.", SAY_TIME(span->start_ticks),
                                   victim->name, SAY_TIME(victim->latency.max))
-                   : alloc_printf("The span began at %s. No interrupt had its worst latency there.",
+                   : alloc_printf("The span began at %s. No interrupt had its worst latency there; the "
+                                  "tracks command lists other such spans.",
                                   SAY_TIME(span->start_ticks));
+        finding_name_callers(finding, profile, span->node);
         finding->advice =
             "Mask only while shared data changes, or raise BASEPRI so that urgent interrupts still run.";
     }
