@@ -72,9 +72,10 @@ static void report_waits(struct inspection *inspection, const struct wait_group 
     finding->definite = true;
     finding->saving_of = "time awake";
     finding->title = wait_title(profile, wait);
-    finding->evidence = alloc_printf("%s, %s of the run, in %s wait%s of up to %s.", SAY_TIME(group->ticks),
-                                     SAY_SHARE(group->ticks, run_ticks), SAY_COUNT(group->episodes),
-                                     group->episodes == 1 ? "" : "s", SAY_TIME(group->longest_ticks));
+    finding->evidence =
+        alloc_printf("It waited %s time%s, for %s in all, %s of the run. The longest wait took %s.",
+                     SAY_COUNT(group->episodes), group->episodes == 1 ? "" : "s", SAY_TIME(group->ticks),
+                     SAY_SHARE(group->ticks, run_ticks), SAY_TIME(group->longest_ticks));
     finding_name_callers(finding, profile, node_that_waited_most(inspection->view, wait->function));
     finding->advice = advice[wait->kind];
 }

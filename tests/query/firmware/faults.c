@@ -145,7 +145,7 @@ NOINLINE void allocation_churn(void)
     void *kept = malloc(64);
     for (int i = 0; i < 300; i++) {
         volatile uint32_t *message = REPAIRED ? kept : malloc(64); /* allocation-churn */
-        *message = seed;
+        *message = (uint32_t)i;
         compute(10);
         if (!REPAIRED)
             free((void *)message);
@@ -161,7 +161,7 @@ NOINLINE void allocation_churn(void)
 
 static TINY uint32_t next_slot(uint32_t slot)
 {
-    return (slot + 1) & 63;
+    return slot * 5 + 1;
 }
 
 NOINLINE void call_overhead(void)
