@@ -161,6 +161,11 @@ class Chrome(unittest.TestCase):
         self.assertEqual(len(self.spans(hostile)), 9)
         self.assertTrue(self.spans(deep))
 
+    def test_speedscope_imports_it(self):
+        (rows,) = read("trace", device.export("chrome"))
+        shown = {name: (total.split()[0], own.split()[0]) for total, own, name in rows}
+        self.assertEqual((shown["filter"], shown["idle"]), (("6.00µs", "4.00µs"), ("30.00µs", "30.00µs")))
+
 
 class Pprof(unittest.TestCase):
     def test_a_decoder_reads_it(self):

@@ -145,7 +145,7 @@ NOINLINE void allocation_churn(void)
     void *kept = malloc(64);
     for (int i = 0; i < 300; i++) {
         volatile uint32_t *message = REPAIRED ? kept : malloc(64); /* allocation-churn */
-        *message = (uint32_t)i;
+        *message = seed = seed * 3 + 1;
         compute(10);
         if (!REPAIRED)
             free((void *)message);
