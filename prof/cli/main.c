@@ -107,6 +107,8 @@ static enum status run_on_profiles(struct invocation *call, struct error *error)
     if (command->action == ACTION_EXPORT) {
         if (command_export(profile, arguments, error))
             status = STATUS_OK;
+        if (status == STATUS_OK && (arguments->given & (TAKES(FROM) | TAKES(TO))))
+            (void)fputs("ra8prof: note: costs in an interval come from samples\n", stderr);
     } else if (command->action == ACTION_DIFF) {
         newer = store_load(call->operands.items[1], skip, error);
         if (newer && command_diff(profile, newer, &arguments->request, arguments->html, &answer, error))

@@ -87,6 +87,11 @@ class Folded(unittest.TestCase):
         )
         self.assertIn(";idle 30000\n", device.export("folded", "--metric", "time").read_text())
 
+    def test_an_interval_is_said_to_come_from_samples(self):
+        done = device.run("export", "--format", "folded", "--from", "13us", "--to", "14us")
+        self.assertEqual(done.stdout, "[sensor];sensor_task 100\n")
+        self.assertIn("from samples", done.stderr)
+
     def test_flamegraph_reads_it(self):
         self.assertLessEqual({("all", 2000), ("main", 830), ("filter", 600)}, set(self.frames(device.export("folded"))))
 
