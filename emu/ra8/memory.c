@@ -1,6 +1,8 @@
 /* The memory map, and the program's place in it. */
 #include "emu/ra8/peripherals/peripherals.h"
 
+#include <string.h>
+
 enum { KIB = 1024, MIB = 1024 * KIB, DTCM = 0x20000000, CODE = 0x02000000, WIDE_TCM_SIZE = 512 * KIB };
 
 enum kind { RAM, FLASH, ON_CHIP_RAM, ON_CHIP_FLASH };
@@ -26,8 +28,6 @@ static const struct region fixed_regions[] = {
     {"OTP", 0x02E00000, 128 * KIB, ON_CHIP_FLASH, 2, 0},
     {"factory data", 0x02F07800, KIB, ON_CHIP_FLASH, 2, 0},
     {"in-package flash", 0x08000000, 8 * MIB, ON_CHIP_FLASH, 2, 0},
-    {"CPU1 CTCM", 0x0A000000, 64 * KIB, ON_CHIP_RAM, 2, 0},
-    {"CPU1 STCM", 0x2A000000, 64 * KIB, ON_CHIP_RAM, 2, 0},
     {"SDRAM", 0x68000000, 128 * MIB, RAM, 0, HAS_SDRAM},
     {"OSPI1", 0x70000000, 256 * MIB, FLASH, 2, HAS_OSPI},
     {"OSPI0", 0x80000000, 512 * MIB, FLASH, 0, HAS_OSPI},
@@ -67,16 +67,29 @@ static bool add_region(struct chip *chip, const struct region *region, uint8_t c
     };
     if (!bus_add_memory(chip->bus, &memory, error))
         return false;
-    if (region->kind == RAM || region->kind == FLASH)
-        return true;
-    if (!add_alias(chip, region->base | NON_SECURE_ALIAS, region, cores, error))
-        return false;
-    /* The second core also has its own TCMs where the first has its. */
-    if (region->base != 0x0A000000 && region->base != 0x2A000000)
-        return true;
-    uint32_t local = region->base & DTCM;
-    return add_alias(chip, local, region, BIT(1), error) &&
-           add_alias(chip, local | NON_SECURE_ALIAS, region, BIT(1), error);
+    return region->kind == RAM || region->kind == FLASH ||
+           add_alias(chip, region->base | NON_SECURE_ALIAS, region, cores, error);
+}
+
+static bool add_window(struct chip *chip, uint32_t base, const struct region *region, uint8_t cores,
+                       struct error *error)
+{
+    return replaced_by_board(chip, region->base, region->size) ||
+           (add_alias(chip, base, region, cores, error) &&
+            add_alias(chip, base | NON_SECURE_ALIAS, region, cores, error));
+}
+
+/* Each core has its own TCMs at the same addresses, and reaches the other's through windows. */
+static bool add_second_core_tcms(struct chip *chip, const struct region *itcm, const struct region *dtcm,
+                                 struct error *error)
+{
+    static const struct region ctcm = {"CPU1 CTCM", 0x2A000000, 64 * KIB, ON_CHIP_RAM, 2, 0};
+    static const struct region stcm = {"CPU1 STCM", 0x2A010000, 64 * KIB, ON_CHIP_RAM, 2, 0};
+    return add_window(chip, 0x28000000, itcm, BUS_ALL_CORES, error) &&
+           add_window(chip, 0x28000000 + itcm->size, dtcm, BUS_ALL_CORES, error) &&
+           add_region(chip, &ctcm, BUS_ALL_CORES, error) && add_region(chip, &stcm, BUS_ALL_CORES, error) &&
+           add_window(chip, itcm->base, &ctcm, BIT(1), error) &&
+           add_window(chip, dtcm->base, &stcm, BIT(1), error);
 }
 
 /* An image that boots from address 0 was linked for a board such as Arm's MPS3, and may need its TCMs. */
@@ -122,6 +135,8 @@ static bool add_ra8_regions(struct chip *chip, struct error *error)
             !(region->needs & ~device->features) && !add_region(chip, region, BUS_ALL_CORES, error))
             return false;
     }
+    if (second_generation(chip) && !add_second_core_tcms(chip, &itcm, &dtcm, error))
+        return false;
     if (second_generation(chip))
         mram_attach(chip, code.base, code.size);
     bus_poke(chip->bus, 0, second_generation(chip) ? 0x02F07B00 : 0x03008190, "ra8emu unique id", 16);
@@ -165,6 +180,22 @@ bool memory_load(struct chip *chip, struct error *error)
                              first_outside_memory(chip, segment->load_address));
     }
     return true;
+}
+
+uint32_t memory_search(struct chip *chip, const void *bytes, size_t size)
+{
+    const struct {
+        uint32_t base, size;
+    } rams[] = {{chip->device->sram_base, chip->device->sram_size}, {DTCM, chip->device->tcm_size}};
+    uint32_t found = 0;
+    for (size_t i = 0; i < COUNT_OF(rams) && rams[i].size && !found; i++) {
+        uint8_t *copy = alloc_zeroed(rams[i].size, 1), *match = NULL;
+        if (bus_peek(chip->bus, 0, rams[i].base, copy, rams[i].size))
+            match = memmem(copy, rams[i].size, bytes, size);
+        found = match ? rams[i].base + (uint32_t)(match - copy) : 0;
+        free(copy);
+    }
+    return found;
 }
 
 enum security_attribute memory_attribute(void *chip, uint32_t address)

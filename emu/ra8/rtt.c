@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { MAX_UP_BUFFERS = 64, RETRY_MS = 1 };
+enum { MAX_UP_BUFFERS = 64, RETRY_MS = 1, LAST_URGENT_SEARCH_MS = 64, LAST_SEARCH_MS = 60000 };
+
+#define ID "SEGGER RTT"
 
 struct control_block {
     char id[16];
@@ -23,7 +25,7 @@ static bool read_ring(struct chip *chip, uint32_t address, struct ring *ring)
 static bool read_control_block(struct chip *chip, struct control_block *block)
 {
     return bus_peek(chip->bus, 0, chip->rtt.control_block, block, sizeof *block) &&
-           memcmp(block->id, "SEGGER RTT", sizeof "SEGGER RTT") == 0 && block->up_count <= MAX_UP_BUFFERS;
+           memcmp(block->id, ID, sizeof ID) == 0 && block->up_count <= MAX_UP_BUFFERS;
 }
 
 static void drain(void *data)
@@ -71,14 +73,55 @@ static void retry(void *chip)
     rtt_deliver(chip);
 }
 
-void rtt_attach(struct chip *chip)
+static void adopt(struct chip *chip, uint32_t address)
 {
-    uint32_t address;
-    if (!program_find_symbol(chip->program, "_SEGGER_RTT", &address, NULL))
-        return;
     uint32_t watched = address + sizeof(struct control_block) + offsetof(struct ring, write_offset);
     if (address % 4 || !bus_memory_at(chip->bus, 0, watched))
         return;
-    chip->rtt = (struct rtt){.control_block = address, .retry = {.fire = retry, .device = chip}};
+    chip->rtt.control_block = address;
     bus_watch_word(chip->bus, watched, drain, chip);
+}
+
+/* Searching is slow, so it is done ever less often; soon too seldom to be a reason to keep a run going. */
+static void search(void *data)
+{
+    struct chip *chip = data;
+    struct rtt *rtt = &chip->rtt;
+    uint32_t address = memory_search(chip, ID, sizeof ID);
+    if (address)
+        adopt(chip, address);
+    if (rtt->control_block) {
+        drain(chip);
+        rtt_deliver(chip);
+    } else if (rtt->search_interval < LAST_SEARCH_MS * TICKS_PER_MS) {
+        rtt->search_interval *= 2;
+        rtt->search.background = rtt->search_interval > LAST_URGENT_SEARCH_MS * TICKS_PER_MS;
+        scheduler_at(chip->scheduler, &rtt->search, chip->scheduler->now + rtt->search_interval);
+    }
+}
+
+/* SEGGER's code names its first channel, and the name survives stripping. */
+static bool names_a_channel(const struct program *program)
+{
+    static const char name[] = "Terminal";
+    size_t count;
+    const struct program_segment *segments = program_segments(program, &count);
+    for (size_t i = 0; i < count; i++)
+        if (segments[i].file_size && memmem(segments[i].bytes, segments[i].file_size, name, sizeof name))
+            return true;
+    return false;
+}
+
+void rtt_attach(struct chip *chip)
+{
+    uint32_t address;
+    chip->rtt.retry = (struct event){.fire = retry, .device = chip};
+    chip->rtt.search = (struct event){.fire = search, .device = chip};
+    if (program_find_symbol(chip->program, "_SEGGER_RTT", &address, NULL)) {
+        adopt(chip, address);
+    } else if (chip->device->generation && !program_function_count(chip->program) &&
+               names_a_channel(chip->program)) {
+        chip->rtt.search_interval = TICKS_PER_MS;
+        scheduler_at(chip->scheduler, &chip->rtt.search, TICKS_PER_MS);
+    }
 }

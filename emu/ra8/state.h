@@ -56,7 +56,8 @@ struct serial {
 
 struct rtt {
     uint32_t control_block;
-    struct event retry;
+    struct event retry, search;
+    uint64_t search_interval; /* 0 unless the control block has to be searched for */
 };
 
 struct timed_input {
@@ -94,7 +95,8 @@ struct chip {
     struct peripheral *sci[SERIAL_RTT], *gpt[16], *gpt_clock, *agt[2], *adc[2], *watchdogs[3];
 
     uint64_t crystal_hz;
-    bool crystal_known;
+    bool crystal_known, searched_for_clocks;
+    uint32_t clock_table;                          /* FSP's, or 0 */
     uint64_t hz[CLOCK_COUNT], period[CLOCK_COUNT]; /* 0 for a stopped clock */
     struct routes routes;
     bool held[EVENT_COUNT]; /* level-sensitive events that are active */
@@ -136,6 +138,8 @@ static inline uint64_t peripheral_period(const struct peripheral *self, enum clo
 bool memory_attach(struct chip *chip, struct error *error);
 bool memory_load(struct chip *chip, struct error *error);
 enum security_attribute memory_attribute(void *chip, uint32_t address);
+/* Where some bytes are in an RA8's SRAM or DTCM, or 0. It is slow, and is for images with no symbols. */
+uint32_t memory_search(struct chip *chip, const void *bytes, size_t size);
 enum option_word { OPTION_OFS0, OPTION_OFS1 };
 uint32_t memory_option(struct chip *chip, enum option_word word);
 

@@ -170,7 +170,8 @@ static bool resolve_input(struct chip *chip, struct timed_input *timed, struct e
         return ra8 || error_set(error, "a custom device has no pins; use 'interrupt' or 'write'");
     case INPUT_BYTES:
         if (input->number == SERIAL_RTT)
-            return chip->rtt.control_block || error_set(error, "the image has no _SEGGER_RTT");
+            return chip->rtt.control_block || chip->rtt.search_interval ||
+                   error_set(error, "the image has no _SEGGER_RTT");
         return input->number == SERIAL_ANY || has_sci(chip, input->number) ||
                error_set(error, "the %s device has no SCI%u", device, input->number);
     case INPUT_INTERRUPT:

@@ -4,7 +4,7 @@ import functools
 import re
 from pathlib import Path
 
-from harness import build, emulate, new_folder
+from harness import build, emulate, new_folder, symbols, tool
 
 FIRMWARE = Path(__file__).parent / "firmware"
 DEVICES = {1: "ra8d1", 2: "ra8d2"}
@@ -14,6 +14,11 @@ DEVICES = {1: "ra8d1", 2: "ra8d2"}
 def image_of(name, generation, opt="-O2"):
     return build(FIRMWARE / f"{name}.c", FIRMWARE / "ra8.c", layout="ra8", opt=opt,
                  flags=[f"-DGENERATION={generation}", f"-I{FIRMWARE}"])
+
+
+@functools.cache
+def chosen_case_in(image):
+    return symbols(image)["chosen_case"]
 
 
 def cases_of(name):
@@ -26,9 +31,12 @@ def board_file(text):
     return path
 
 
-def run_case(name, case, *arguments, generation=2, board="", opt="-O2", status=0, **keywords):
-    """With status 0, the case ran to its end: the firmware exited, rather than ran out of time."""
-    choice = f"[registers]\nchosen_case = {cases_of(name).index(case)}\n"
-    return emulate(image_of(name, generation, opt), "--device", DEVICES[generation], "--board",
-                   board_file(f"{board}\n{choice}"), "--stop-on", "never printed", *arguments, status=status,
-                   **{"PROFILE": None, **keywords})
+def run_case(name, case, *arguments, generation=2, board="", opt="-O2", stripped=False, status=0, **keywords):
+    """With status 0, the case ran to its end: a run that stops otherwise has not met its stop condition."""
+    image = image_of(name, generation, opt)
+    choice = f"[registers]\n{chosen_case_in(image):#x} = {cases_of(name).index(case)}\n"
+    if stripped:
+        original, image = image, new_folder() / "stripped.elf"
+        tool("arm-none-eabi-strip", original, "-o", image)
+    return emulate(image, "--device", DEVICES[generation], "--board", board_file(f"{board}\n{choice}"),
+                   "--stop-on", "never printed", *arguments, status=status, **{"PROFILE": None, **keywords})

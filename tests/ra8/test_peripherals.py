@@ -10,6 +10,7 @@ MESSAGE = "a message of more than sixteen bytes\n"
 SURROUNDINGS = {
     "wdt_resets": ("", "kept alive\nreset by the watchdog\n"),
     "pll_from_the_crystal": ("", {1: "480\n", 2: "1000\n"}),
+    "crystal_as_fsp_states_it": ("", {1: "240\n", 2: "500\n"}),
     "standby_stops_the_fast_clocks": ("[inputs]\n100ms = pin P008 low", ""),
     "deep_standby_ends_in_reset": ("", "00000400\n"),
     "pin_interrupts": ("[inputs]\n1ms = press P009 for 2ms\n5ms = pin P008 0\n6ms = pin P008 1", ""),
@@ -62,6 +63,11 @@ class Surroundings(unittest.TestCase):
     def test_the_crystal_sets_the_speed(self):
         self.assertEqual(run_case("system", "pll_from_the_crystal", "--crystal", "12MHz").console, "500\n")
         self.assertEqual(run_case("system", "pll_from_the_crystal", board="[board]\ncrystal=6MHz").console, "250\n")
+
+    def test_a_stripped_image_keeps_its_crystal_and_its_rtt(self):
+        self.assertEqual(run_case("system", "crystal_as_fsp_states_it", stripped=True).console, "500\n")
+        board, printed = SURROUNDINGS["rtt_echo"]
+        self.assertEqual(run_case("transfers", "rtt_echo", board=board, stripped=True).console, printed)
 
     def test_an_assumed_crystal_is_reported(self):
         run = run_case("system", "pll_from_the_crystal", generation=1, PROFILE="full")

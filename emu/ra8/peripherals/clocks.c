@@ -195,15 +195,28 @@ static uint64_t start_up_ticks(const struct peripheral *self, enum oscillator os
     return (oscillator == HOCO ? HOCO_WAIT_US : PLL_WAIT_US) * TICKS_PER_US;
 }
 
+/* With no symbols, the table is known by the two entries that are always the same. */
+static uint32_t find_clock_table(struct chip *chip)
+{
+    static const uint32_t fixed_entries[] = {MOCO_HZ, SLOW_HZ};
+    if (!chip->searched_for_clocks &&
+        !program_find_symbol(chip->program, "g_clock_freq", &chip->clock_table, NULL) &&
+        !program_function_count(chip->program)) {
+        uint32_t found = memory_search(chip, fixed_entries, sizeof fixed_entries);
+        chip->clock_table = found ? found - 4 * FROM_MOCO : 0;
+    }
+    chip->searched_for_clocks = true;
+    return chip->clock_table;
+}
+
 /* No register holds the crystal's frequency, but FSP has by now put it in its table of clock sources. It also
  * holds HOCO's, whose option word an image need not carry. */
 static void learn_from_fsp(struct peripheral *self)
 {
     struct chip *chip = self->chip;
     struct system *system = self->state;
-    uint32_t address, hz[FROM_SUB];
-    if (!program_find_symbol(chip->program, "g_clock_freq", &address, NULL) ||
-        !bus_peek(chip->bus, 0, address, hz, sizeof hz) || hz[FROM_MOCO] != MOCO_HZ)
+    uint32_t address = find_clock_table(chip), hz[FROM_SUB];
+    if (!address || !bus_peek(chip->bus, 0, address, hz, sizeof hz) || hz[FROM_MOCO] != MOCO_HZ)
         return;
     if (memory_option(chip, OPTION_OFS1) == UINT32_MAX && hz[FROM_HOCO] >= 16 * MHZ &&
         hz[FROM_HOCO] <= 48 * MHZ)

@@ -43,6 +43,17 @@ static void pll_from_the_crystal(void)
     print_decimal((measure_cpu() * 1024 + 500000) / 1000000);
 }
 
+/* As FSP fills it in before it starts an oscillator: HOCO, MOCO, LOCO, the crystal. */
+volatile uint32_t g_clock_freq[4];
+
+static void crystal_as_fsp_states_it(void)
+{
+    static const uint32_t sources[] = {20000000, 8000000, 32768, 12000000};
+    for (int i = 0; i < 4; i++)
+        g_clock_freq[i] = sources[i];
+    pll_from_the_crystal();
+}
+
 static void dividers_and_the_lock(void)
 {
     CHECK_NEAR(measure_cpu(), 7812, 60);
@@ -308,6 +319,7 @@ static void second_core_interrupt(void)
 NOINLINE static void second_core_main(void)
 {
     link_event(0, 0x5B);
+    REG32(0x20002000) = REG32(0x28020FF0) + 1;
     IPC(0x0C8) = REG8(0x4000F078) << 8 | IPC(0) << 4 | (REG32(0xE000ED00) >> 4 & 15);
     for (;;)
         __asm volatile("wfi");
@@ -327,11 +339,12 @@ static void second_core(void)
     IPC(0x108) = 21;
     wait_for(0, 2);
     CHECK_EQUAL(IPC(0x0CC), 42);
-    CHECK_EQUAL(REG32(0x20000FF0), 0x600D);
+    CHECK(REG32(0x20000FF0) == 0x600D && !REG32(0x20002000) && REG32(0x2A012000) == 0x600E);
 }
 
-CASES(CASE(pll_from_the_crystal), CASE(dividers_and_the_lock), CASE(handshakes_that_boot_needs),
-      CASE(aliases), CASE(software_reset), CASE(standby_stops_the_fast_clocks),
-      CASE(deep_standby_ends_in_reset), CASE(ports_and_pin_functions_agree), CASE(pin_interrupts),
-      CASE(crc_check_values), CASE(doc_adds_and_compares), CASE(cac_measures_a_clock), CASE(programming),
-      CASE(analog_inputs), CASE(second_core));
+CASES(CASE(pll_from_the_crystal), CASE(crystal_as_fsp_states_it), CASE(dividers_and_the_lock),
+      CASE(handshakes_that_boot_needs), CASE(aliases), CASE(software_reset),
+      CASE(standby_stops_the_fast_clocks), CASE(deep_standby_ends_in_reset),
+      CASE(ports_and_pin_functions_agree), CASE(pin_interrupts), CASE(crc_check_values),
+      CASE(doc_adds_and_compares), CASE(cac_measures_a_clock), CASE(programming), CASE(analog_inputs),
+      CASE(second_core));

@@ -164,6 +164,7 @@ static void rtt_echo(void)
 {
     static volatile char up[4], down[4];
     rtt.up_count = rtt.down_count = 1;
+    rtt.up.name = "Terminal";
     rtt.up.buffer = up;
     rtt.down.buffer = down;
     rtt.up.size = rtt.down.size = 4;
