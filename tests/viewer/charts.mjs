@@ -220,7 +220,8 @@ export const chartTests = {
         await reader.click('.lane .clipped', 'start-up');
         assertHas(await reader.hover('start-up', 0.5), { title: 'Reset_Handler' });
         assert.equal(await reader.hover('start-up', 0.5, 3), undefined);
-        await reader.click('.lane .clipped', 'start-up');
+        await reader.click('aside .entry .clipped', 'crc32');
+        assertHas(await reader.hover('start-up', 0.5, 3), { title: 'crc32' });
         await reader.click('.segmented button', 'Instructions');
         for (const fraction of [0.01, 0.99])
             assertHas(await reader.hover('start-up', fraction, 3), { title: 'crc32', 'This call': '100,000' });

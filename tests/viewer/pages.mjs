@@ -130,11 +130,9 @@ export const pageTests = {
         run('ra8prof', 'export', 'system.ra8prof', '--format', 'html', '--no-source', '-o', 'shared.html');
         assert.doesNotMatch(pageText('shared'), /int sum/);
         await reader.open('shared', 'view=source&fn=filter');
+        assert.equal(await reader.text('.warning'), 'The text was left out of this page');
         const lines = await reader.table('Source lines');
-        assert.deepEqual(
-            [lines[0], lines[3]],
-            [['filter.cThe text was left out of this page'], ['60,000', '75.0%', '5', '']],
-        );
+        assert.deepEqual([lines[0], lines[3]], [['filter.c'], ['60,000', '75.0%', '5', '']]);
     },
 
     async 'a comparison colours what grew and shrank, and lists the changes'(reader) {

@@ -171,7 +171,7 @@ export const tableTests = {
             findings.map(({ title }) => title),
         );
         assert.deepEqual(await reader.texts('.notes > *'), ['registers', 'PRCR has no model']);
-        await reader.click('.card .link', 'sensor_task in the timeline');
+        await reader.click('.card .link', 'Show in the timeline');
         assert.equal(await reader.text('aside h2'), 'sensor_task');
         await reader.press('6');
         await reader.click('.card .link', 'Flame graph of sensor');

@@ -49,6 +49,8 @@ function drawFills(context, { width, rows, node, opens, running }, fill, top, ro
 export class FramesBand {
     /** @type {Grid | undefined} */
     #grid;
+    /** Words for a lane that is nearly empty. */
+    notice = '';
 
     /**
      * @param {Lane} lane
@@ -69,7 +71,7 @@ export class FramesBand {
         const firstRow = clamp(Math.floor((top - BAND_PADDING) / ROW_HEIGHT), 0, this.rows);
         const rows = Math.min(this.rows, Math.ceil(bottom / ROW_HEIGHT)) - firstRow;
         if (rows <= 0) return;
-        if (!this.lane.length) drawLabel(context, 'Ran too briefly to be sampled', 0, viewport.width, 12, theme.muted);
+        drawLabel(context, this.notice, 0, viewport.width, BAND_PADDING + (ROW_HEIGHT - 2) / 2, theme.muted);
         const grid = (this.#grid = new Grid(this.lane, viewport, firstRow, rows));
         const paint = this.paint();
         drawFills(context, grid, paint.fill, BAND_PADDING + firstRow * ROW_HEIGHT, ROW_HEIGHT);

@@ -105,7 +105,7 @@ export function mixColours(packed, other, amount) {
  * @param {Theme} theme
  */
 export function prepareCanvas(canvas, width, height, theme) {
-    const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+    const [across, down] = [width, height].map((size) => Math.floor(size * devicePixelRatio));
     if (canvas.width !== across || canvas.height !== down) {
         Object.assign(canvas, { width: across, height: down });
         Object.assign(canvas.style, {
@@ -117,6 +117,7 @@ export function prepareCanvas(canvas, width, height, theme) {
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     context.clearRect(0, 0, width + 1, height + 1);
     if (context.font !== theme.font) context.font = theme.font;
+    context.textRendering = 'optimizeSpeed';
     context.imageSmoothingEnabled = false;
     return context;
 }

@@ -75,9 +75,10 @@ export class Chart {
             this.tooltip.element,
         );
         this.scroller.addEventListener('scroll', () => this.redraw());
-        new ResizeObserver(() => {
-            this.#width = this.scroller.clientWidth - this.labels.offsetWidth;
-            this.#height = this.scroller.clientHeight;
+        new ResizeObserver(([{ contentRect }]) => {
+            // Rounding up would bring a scroll bar with nothing to scroll.
+            this.#width = Math.floor(contentRect.width) - this.labels.offsetWidth;
+            this.#height = Math.floor(contentRect.height);
             this.#draw();
         }).observe(this.scroller);
     }

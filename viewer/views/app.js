@@ -25,7 +25,7 @@ import { currentTheme } from '../ui/shell.js';
  * @param {number} amount
  */
 export function amountIn({ metric, sampled }, amount) {
-    return (sampled && amount ? '≈' : '') + formatAmount(metric, amount);
+    return (sampled ? '≈' : '') + formatAmount(metric, amount);
 }
 
 export class App {

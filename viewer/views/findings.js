@@ -20,7 +20,7 @@ export function listNotes({ notes }) {
  * @param {number} row
  */
 function findingCard(app, row) {
-    const { findings, functions, tracks } = app.profile;
+    const { findings, tracks } = app.profile;
     const [fn, track, saving] = [findings.fn[row], findings.track[row], findings.saving[row]];
     const whole = { track: '', core: '', range: [], flame: [], zoom: [] };
     return element(
@@ -40,8 +40,8 @@ function findingCard(app, row) {
                 element('strong', {}, `Saves up to ${formatTime(saving)} of ${findings.savingOf[row]} (est.)`),
             app.sourceLink(fn, findings.file[row], findings.line[row]),
             fn >= 0 &&
-                link(`${functions.name[fn]} in the timeline`, () =>
-                    app.store.go({ ...app.selecting(fn), ...whole, view: 'timeline' }),
+                link('Show in the timeline', () =>
+                    app.store.go({ ...app.selecting(fn), ...whole, view: 'timeline', metric: 'time' }),
                 ),
             track >= 0 && link(`Flame graph of ${tracks.name[track]}`, () => app.showTrack(track)),
         ),

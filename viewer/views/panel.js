@@ -84,12 +84,12 @@ export class Panel {
      * @param {Matches | undefined} matches
      */
     #hottest(figures, matches) {
-        const entries = (matches?.frames ?? figures.ranked).map((frame) => ({
-            frame,
-            amount: figures.byFrame.self[frame],
-        }));
+        const amounts = matches ? figures.byFrame.total : figures.byFrame.self;
+        const entries = (matches?.frames ?? figures.ranked)
+            .map((frame) => ({ frame, amount: amounts[frame] }))
+            .sort((a, b) => b.amount - a.amount);
         return (
-            this.#list(matches ? 'Matches, by self' : 'Hottest functions, by self', figures, entries, figures.whole) ||
+            this.#list(matches ? 'Matches, by total' : 'Hottest functions, by self', figures, entries, figures.whole) ||
             div('empty', matches ? 'No function matches the search.' : 'Nothing ran here.')
         );
     }

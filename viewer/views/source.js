@@ -63,6 +63,7 @@ export class SourceView {
                     'muted',
                     `${metricTitle(metric)}: ${formatAmount(metric, whole)} in its own code, over the whole run`,
                 ),
+                lines.length > 0 && clipped('warning', this.#fileRemark(lines[0].file)),
             ],
         );
         return { rows, lines, whole };
@@ -81,7 +82,7 @@ export class SourceView {
     /** @param {number} file */
     #fileRemark(file) {
         if (this.app.profile.sourceOmitted) return 'The text was left out of this page';
-        if (!this.listings.filesHeld.has(file)) return 'The file was not found when this page was written';
+        if (!this.listings.filesHeld.has(file)) return 'The source file was not found';
         return this.listings.staleFiles.has(file) ? 'Changed since the image was built' : '';
     }
 
@@ -105,7 +106,12 @@ export class SourceView {
         if (kind === 'gap') return ['', '', span('muted', '⋮'), ''];
         if (kind === 'file') {
             const path = this.app.profile.files.path[file];
-            return [[element('strong', { title: path }, baseName(path)), span('warning', this.#fileRemark(file))]];
+            return [
+                [
+                    element('strong', { title: path }, baseName(path)),
+                    file !== this.#shown.lines[0].file && span('warning', this.#fileRemark(file)),
+                ],
+            ];
         }
         const inlined = inlinedCost > 0 && span('tag', `${formatShare(inlinedCost, this.#shown.whole)} inlined`);
         return [

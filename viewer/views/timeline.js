@@ -28,6 +28,9 @@ const UNCUT_ROWS = 20;
 const BUSY_LANE_ROWS = 10;
 const QUIET_LANE_ROWS = 3;
 const BUSY_SHARE = 0.05;
+/** A lane with so little in it would seem to say that its track hardly ever ran. */
+const SPARSE_SAMPLES = 100;
+const SPARSE_SHARE = 0.005;
 
 /**
  * The same stretch of the run on another metric's axis.
@@ -47,6 +50,8 @@ export class TimelineView {
     #bands = new Map();
     /** Where the last call found by stepping began. */
     #foundAt = -1;
+    /** The selected frame that room has been made for. @type {number | undefined} */
+    #revealed;
 
     /** @param {App} app */
     constructor(app) {
@@ -73,6 +78,7 @@ export class TimelineView {
      * @param {number[] | undefined} zoom
      */
     #click(hit, zoom) {
+        this.#revealed = hit?.frame;
         for (const [track, band] of this.#bands) {
             if (zoom && band === hit?.band && band.rows < band.lane.rows)
                 this.#rows = new Map(this.#rows).set(track, Infinity);
@@ -142,7 +148,8 @@ export class TimelineView {
         const all = Math.max(1, lane.rows);
         const cost = tracks.cost[axis.metric];
         const whole = cost.reduce((a, b) => a + b, 0);
-        const cut = cost[track] >= whole * BUSY_SHARE && !tracks.idleThread[track] ? BUSY_LANE_ROWS : QUIET_LANE_ROWS;
+        const busy = cost[track] >= whole * BUSY_SHARE && !tracks.idleThread[track];
+        const cut = busy || tracks.kind[track] === TrackKind.STARTUP ? BUSY_LANE_ROWS : QUIET_LANE_ROWS;
         const rows = Math.min(all, this.#rows.get(track) ?? (crowded && all > cut + 1 ? cut : all));
         const band = new FramesBand(
             lane,
@@ -151,6 +158,14 @@ export class TimelineView {
             (box) => this.#describe(lane, axis, box),
         );
         this.#bands.set(track, band);
+        const runs = tracks.activations[track];
+        if (
+            !run.samplesExact[0] &&
+            lane.length < Math.min(SPARSE_SAMPLES, runs) &&
+            cost[track] < whole * SPARSE_SHARE
+        ) {
+            band.notice = `${formatCounted(runs, 'run')}, too brief for the samples to show ${lane.length ? 'them all' : 'any'}`;
+        }
 
         const kind = tracks.idleThread[track] ? 'idle thread' : ['', 'thread', 'interrupt'][tracks.kind[track]];
         const detail = [run.cores[0] > 1 && `core ${tracks.core[track]}`, tracks.event[track] || kind]
@@ -231,6 +246,23 @@ export class TimelineView {
         },
     );
 
+    /**
+     * Lengthens the lanes that are cut short above a function that was selected elsewhere.
+     * @param {number} frame
+     */
+    #reveal(frame) {
+        const { nodes } = this.app.profile;
+        const { depth } = this.app.model.plainStacks.tree;
+        const shallowest = new Map();
+        for (const [node, fn] of nodes.fn.entries()) {
+            const track = nodes.track[node];
+            if (fn === frame) shallowest.set(track, Math.min(depth[node], shallowest.get(track) ?? Infinity));
+        }
+        for (const [track, rows] of shallowest) {
+            if (rows > (this.#bands.get(track)?.rows ?? Infinity)) this.#setRows(track, rows);
+        }
+    }
+
     /** @param {State} state */
     show(state) {
         const { model } = this.app;
@@ -246,6 +278,8 @@ export class TimelineView {
             selection: this.app.selection(),
             empty: 'Nothing ran while the profile was being recorded.',
         });
+        const selected = model.selected(state);
+        if (selected >= 0 && selected !== this.#revealed) this.#reveal((this.#revealed = selected));
     }
 
     /** @param {KeyboardEvent} event */
