@@ -37,6 +37,22 @@ uint32_t program_data_at(const struct program *program, uint32_t address)
     return marks[next].address - address;
 }
 
+uint32_t instruction_holding(const struct program *program, uint32_t address)
+{
+    enum { FIRST_OF_WIDE = 0xe800 };
+    const struct code_mark *marks = program->marks.items;
+    size_t next = rows_up_to(marks, program->marks.count, sizeof *marks, address);
+    if (next == 0 || marks[next - 1].kind != MARK_CODE)
+        return address;
+    /* An instruction starts after any halfword that cannot be the first of two. */
+    uint32_t start = address;
+    uint16_t halfword = 0;
+    while (start > marks[next - 1].address && program_read(program, start - 2, &halfword, sizeof halfword) &&
+           halfword >= FIRST_OF_WIDE)
+        start -= 2;
+    return address - (address - start) % 4;
+}
+
 /* Assembly often leaves out .type, so a plain label can be a function too. */
 static bool is_label(const struct program_symbol *symbol)
 {

@@ -227,6 +227,13 @@ uint32_t *program_locate_all(struct program *program, const char *location, size
     for (size_t i = 0; i < found.count; i++)
         if (i == 0 || found.items[i] != found.items[*count - 1])
             found.items[(*count)++] = found.items[i];
+    for (size_t i = 0; i < *count; i++) {
+        uint32_t start = instruction_holding(program, found.items[i]);
+        if (start != found.items[i])
+            program_warn(program,
+                         "%s is in the middle of the instruction at 0x%08x, so it will not be reached",
+                         location, start);
+    }
     return found.items;
 }
 

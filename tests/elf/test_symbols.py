@@ -180,6 +180,12 @@ class Locations(unittest.TestCase):
         self.assertEqual(locate(sample(), "helper", "other.c:helper", "helper (sample.c)"),
                          [sorted([ours, theirs]), [theirs], [ours]])
 
+    def test_the_middle_of_an_instruction_gets_a_warning(self):
+        # Both halves of the branch could begin a wide instruction.
+        image = assemble(ODD_SYMBOLS + "function wide\n bl wide\n bl wide\n nop\n ldr.w r0, [r1]\n nop\n")
+        answers = inspect(image, *(f"locate=wide+{offset}" for offset in range(0, 16, 2)))
+        self.assertEqual([text.split()[0] for text, in answers["warning"]], ["wide+2", "wide+6", "wide+12"])
+
     def test_refusals(self):
         cases = {
             "mian": "the nearest name is main", "Other": "the nearest name is other", "elpe": "helper (",
