@@ -195,6 +195,8 @@ static inline bool return_from_chain(struct core_recorder *core, struct landing 
 
 static OUT_OF_LINE void return_slowly(struct core_recorder *core, struct landing to, uint32_t sp)
 {
+    if (core->counters->instructions >= core->due)
+        stack_pass_window(core, sp);
     if (!stays_quick(core) || !return_from_chain(core, to, sp))
         follow_slowly(core, TRANSFER_RETURN, to, sp);
 }

@@ -38,6 +38,7 @@ void recorder_exception_entered(struct core_recorder *core, const struct excepti
     struct track *interrupted = core->running;
     recorder_wait_ended(core);
     core_catch_up(core);
+    stack_pass_window(core, entry->interrupted_sp);
     /* Firmware can clear an exception's active bit and never return from it. */
     if (core->handlers.count >= MAX_ACTIVE)
         while (core->handlers.count)
@@ -69,6 +70,7 @@ void recorder_exception_returned(struct core_recorder *core, unsigned resumed, s
         return;
     recorder_wait_ended(core);
     core_catch_up(core);
+    stack_pass_window(core, 0);
     unsigned number = core->running->exception;
     end_handler(core, ENDING_RETURNED);
     while (core->handlers.count && core->handlers.items[core->handlers.count - 1]->exception != resumed)

@@ -74,14 +74,8 @@ void core_attend(struct core_recorder *core)
         waits_charge(core);
     if (core->pass.open)
         pass_add_segment(core);
-    if (!core->recorder->paused) {
-        union cost now = core_now(core);
-        struct track *track = core->running;
-        if (now.instructions >= core->sampler.due)
-            sampler_advance(&core->sampler, now, running_node(core));
-        if (now.instructions - track->offset.instructions >= track->window_end)
-            stack_close_window(track);
-    }
+    if (!core->recorder->paused && core->counters->instructions >= core->sampler.due)
+        sampler_advance(&core->sampler, core_now(core), running_node(core));
     core_schedule(core);
 }
 

@@ -74,21 +74,28 @@ void stack_set_limit(struct stack_use *stack, uint32_t limit)
         stack->limit = limit;
 }
 
-void stack_close_window(struct track *track)
+void stack_close_window(struct track *track, uint32_t sp)
 {
     struct core_recorder *core = track->core;
-    if (track->window_depth && !core->recorder->paused)
-        series_add(&core->recorder->series, SERIES_STACK, track->id, track->window_began_at,
-                   track->window_depth);
+    if (track->window_depth)
+        recorder_point(core->recorder, SERIES_STACK, track->id, track->window_began_at, track->window_depth);
     uint64_t instructions = track_own(track).instructions;
     uint64_t length = (instructions - track->own_at_start.instructions) / WINDOWS_PER_RUN;
     track->window_end = instructions + (length > SHORTEST_WINDOW ? length : SHORTEST_WINDOW);
     track->window_began_at = core_now(core).ticks;
-    /* The running function's own locals are not known here; its next call will show them. */
     const struct stack_use *stack = &track->stacks[track->side];
-    uint32_t sp = track_top(track)->sp;
     track->window_depth = stack->floor <= sp && sp <= stack->top ? stack->top - sp : 0;
     stack_update_mark(core);
+}
+
+void stack_pass_window(struct core_recorder *core, uint32_t sp)
+{
+    struct track *track = core->running;
+    if (core->counters->instructions - track->offset.instructions < track->window_end ||
+        track->move.pending || core->recorder->paused)
+        return;
+    stack_close_window(track, sp);
+    core_schedule(core);
 }
 
 void stack_restart(struct track *track)
@@ -104,7 +111,7 @@ void stack_restart(struct track *track)
         stack->node = in_use ? track_top(track)->node : NONE;
     }
     track->window_depth = 0;
-    stack_close_window(track);
+    stack_close_window(track, sp);
 }
 
 void recorder_set_stack(struct recorder *recorder, uint32_t track_id, uint32_t limit, uint32_t top)

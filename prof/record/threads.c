@@ -48,7 +48,7 @@ static void note_parking_place(const struct track *track)
 static void end_thread(struct track *track)
 {
     frames_pop(track, 1, ENDING_UNFINISHED);
-    stack_close_window(track);
+    stack_close_window(track, 0);
     track->parked = track->deleted = false;
     track->move.pending = false;
 }

@@ -15,7 +15,7 @@ def calls_of(run, name):
 
 
 def built_from(source, **options):
-    """Runs a test on each build of the source, after checking that both modes give the same profile."""
+    """Runs a test on each build of the source, and checks that every mode and engine gives the same profile."""
     def decorate(check):
         def test(self):
             for opt in ("-O0", "-O2", "-Os"):
@@ -23,7 +23,8 @@ def built_from(source, **options):
                     image = build(FIRMWARE / source, opt=opt, **options)
                     run = emulate(image)
                     check(self, image, run)
-                    self.assertEqual(recorded.differences(run, emulate(image, PROFILE="insn")), [])
+                    for other in (["--profile", "insn"], ["--engine", "host"], ["--engine", "unicorn"]):
+                        self.assertEqual(recorded.differences(run, emulate(image, *other)), [], other)
         return test
     return decorate
 

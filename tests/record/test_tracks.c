@@ -36,6 +36,27 @@ static void nested_handlers_are_timed_without_what_preempted_them(void **state)
     stage_close(stage);
 }
 
+static void stack_use_is_followed_over_time(void **state)
+{
+    (void)state;
+    struct stage *stage = OPEN();
+    for (int i = 0; i < 300; i++) {
+        call(stage, A);
+        run(stage, 100);
+        if (i / 100 == 1)
+            call_leaf(stage, B, 0);
+        leave(stage);
+    }
+    const struct profile *profile = stage_finish(stage);
+    const struct profile_point *points = profile->points.items;
+    assert_int_equal(points[0].value, 2 * FRAME_SIZE);
+    assert_int_equal(points[1].value, 3 * FRAME_SIZE);
+    assert_int_equal(points[1].ticks, 10000 * TICKS_PER_INSTRUCTION);
+    assert_int_equal(points[2].value, 2 * FRAME_SIZE);
+    assert_in_range(points[2].ticks, 20000 * TICKS_PER_INSTRUCTION, 20100 * TICKS_PER_INSTRUCTION);
+    stage_close(stage);
+}
+
 static void threads_keep_their_stacks_and_runs(void **state)
 {
     (void)state;
@@ -232,6 +253,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nested_handlers_are_timed_without_what_preempted_them),
+        cmocka_unit_test(stack_use_is_followed_over_time),
         cmocka_unit_test(threads_keep_their_stacks_and_runs),
         cmocka_unit_test(a_new_thread_may_reuse_a_dead_ones_stack),
         cmocka_unit_test(threads_beyond_the_limit_share_tracks),
