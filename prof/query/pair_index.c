@@ -20,7 +20,7 @@ static struct pair_slot *find_slot(const struct pair_index *index, uint32_t firs
 static void grow(struct pair_index *index)
 {
     struct pair_index old = *index;
-    index->capacity = old.capacity ? old.capacity * 4 : 256;
+    index->capacity = old.capacity ? old.capacity * 4 : 16;
     index->slots = alloc_zeroed(index->capacity, sizeof *index->slots);
     for (size_t i = 0; i < old.capacity; i++) {
         if (old.slots[i].ordinal)
