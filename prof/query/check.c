@@ -18,7 +18,7 @@ static bool read_cost(const struct limit *limit, union cost cost, struct idle id
     else if (limit->measure == MEASURE_WAITING)
         reading->amount = idle.wait_ticks;
     else if (limit->measure == MEASURE_CPU)
-        reading->amount = less_or_zero(cost.ticks, idle.sleep_ticks);
+        reading->amount = awake_ticks(cost, idle);
     else
         reading->amount = cost.by[limit->metric];
     return true;

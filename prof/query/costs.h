@@ -37,6 +37,11 @@ static inline void idles_add(struct idle *sum, struct idle idle)
     sum->sleep_ticks += idle.sleep_ticks;
 }
 
+static inline uint64_t awake_ticks(union cost cost, struct idle idle)
+{
+    return less_or_zero(cost.ticks, idle.sleep_ticks);
+}
+
 static inline uint64_t work_ticks(union cost cost, struct idle idle)
 {
     return less_or_zero(cost.ticks, idle.wait_ticks + idle.sleep_ticks);

@@ -23,11 +23,6 @@ static uint32_t core_of(const struct profile *profile, const struct profile_samp
     return profile->tracks.items[profile->nodes.items[sample->node].track].core;
 }
 
-static uint64_t awake_ticks(const struct tally *tally)
-{
-    return less_or_zero(tally->self.ticks, tally->self_idle.sleep_ticks);
-}
-
 static void add_part(struct load *load, const struct profile_sample *part)
 {
     const struct profile_node *node = &load->view->profile->nodes.items[part->node];
@@ -63,8 +58,10 @@ static void fill_bucket(struct load *load, struct span span)
         if (sample->start_ticks >= end || sample->start_ticks + sample->weight.ticks > end)
             break;
     }
-    for (size_t i = 0; i < load->busy.count; i++)
-        load->busy.items[i].weight = awake_ticks(&load->tallies[load->busy.items[i].index]);
+    for (size_t i = 0; i < load->busy.count; i++) {
+        const struct tally *tally = &load->tallies[load->busy.items[i].index];
+        load->busy.items[i].weight = awake_ticks(tally->self, tally->self_idle);
+    }
     ranked_sort(&load->busy);
 }
 

@@ -48,7 +48,7 @@ static void put_track(struct table *table, const struct view *view, const struct
                       const struct usage *usage)
 {
     static const char *const kinds[] = {"start-up", "thread", "exception"};
-    uint64_t awake = less_or_zero(usage->cost.ticks, usage->idle.sleep_ticks);
+    uint64_t awake = awake_ticks(usage->cost, usage->idle);
     table_row(table);
     table_put(table, "cpu_percent", "CPU", value_share(awake, view_span(view).ticks));
     table_put(table, "instructions", "Instructions", value_count(usage->cost.instructions));
@@ -77,7 +77,7 @@ void add_tracks(const struct view *view, struct answer *answer, bool with_interr
     struct ranked ranked = {0};
     for (size_t i = 0; i < profile->tracks.count; i++) {
         if (view->has_track[i] && (with_interrupts || profile->tracks.items[i].kind != TRACK_EXCEPTION))
-            ranked_add(&ranked, i, usages[i].cost.by[view->metric], 0);
+            ranked_add(&ranked, i, awake_ticks(usages[i].cost, usages[i].idle), 0);
     }
     ranked_sort(&ranked);
     struct table *table = answer_table(answer, "tracks", with_interrupts ? "Tracks" : "Threads");

@@ -34,7 +34,7 @@ class Tutorial(unittest.TestCase):
             for line in text.splitlines():
                 self.assertIn(shape(line), shape(printed))
 
-        before, after = re.findall(r"400 records, checksum (\w+)", done.stdout)
+        before, after = re.findall(r"(?m)^400 records, checksum (\w+)", done.stdout)
         self.assertEqual(before, after)
         self.assertEqual(
             sorted(re.findall(r"Rule +(\S+)", done.stdout)),
