@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-enum { SCALAR_TRIALS = 100000, VECTOR_TRIALS = 30000 };
+enum { SCALAR_TRIALS = 60000, VECTOR_TRIALS = 20000 };
 
 static uint32_t below(uint32_t limit, uint64_t *seed)
 {

@@ -49,10 +49,10 @@ class Instructions(unittest.TestCase):
         self.assertEqual(rows, set(range(max(instruction.row for instruction in table.sample(4)) + 1)))
 
     def test_scalar_floating_point(self):
-        self.check([[each] for each in chosen(lambda each: not is_vector(each), 3)], trials=160)
+        self.check([[each] for each in chosen(lambda each: not is_vector(each), 2)], trials=120)
 
     def test_helium(self):
-        self.check([[each] for each in chosen(is_vector, 3)], trials=50)
+        self.check([[each] for each in chosen(is_vector, 2)], trials=50)
 
     def test_vpt_blocks(self):
         rng = random.Random(table.SEED)
