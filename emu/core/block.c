@@ -8,6 +8,7 @@
 
 /* A guard for its condition, a check of the FPU, a note of SP, and the instruction itself. */
 enum { MAX_OPS_PER_STEP = 4 };
+enum { PASSES_WHEN_HOT = 64 };
 
 struct draft {
     struct core *core;
@@ -134,7 +135,7 @@ static void set_exits(struct block *block, struct draft *draft)
         exit->taken = taken;
         exit->to = draft->core->blocks.nowhere;
         exit->closes_loop = taken && backward && !(loops && is_plainly_work(draft));
-        exit->countdown = exit->closes_loop ? 1 : UINT32_MAX;
+        exit->countdown = exit->closes_loop ? 1 : PASSES_WHEN_HOT;
         exit->events = draft->moves_stack ? EXIT_STACK_MOVED : 0;
         block->passes_granted[taken] = exit->countdown;
     }
@@ -157,6 +158,7 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     struct block *block = alloc_zeroed(1, *bytes);
     memcpy(block->ops, draft.ops, ops_bytes);
     block->steps = memcpy(block->ops + draft.op_count, draft.steps, steps_bytes);
+    block->entry = block->ops;
     block->step_count = (uint8_t)draft.step_count;
     block->address = address;
     block->end = draft.steps[draft.step_count].address;

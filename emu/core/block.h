@@ -41,7 +41,8 @@ struct exit {
 enum { GATE_CLOSED = 1 };
 
 struct block {
-    uint32_t address; /* odd once its code has been overwritten */
+    const struct insn *entry; /* `ops`, or `fused` once the block is hot */
+    uint32_t address;         /* odd once its code has been overwritten */
     uint32_t end, last_address, function;
     uint32_t permitted;             /* the protection key under which it was found fetchable */
     uint32_t gate;                  /* the same, unless it is watched */
@@ -57,6 +58,7 @@ struct block {
 
     uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */
     struct step *steps;
+    struct insn *fused;
     const uint8_t *pages[2]; /* the host memory of its first and last bytes */
     struct block *next_in_bucket;
     uint8_t step_count;

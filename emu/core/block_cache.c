@@ -25,6 +25,7 @@ static void free_blocks(struct block_cache *cache)
 {
     for (size_t i = 0; i < cache->all.count; i++) {
         free(cache->all.items[i]->rewrite);
+        free(cache->all.items[i]->fused);
         free(cache->all.items[i]);
     }
     cache->all.count = cache->bytes = cache->overwritten = 0;

@@ -254,8 +254,8 @@ static void run_blocks(struct core *core, uint64_t horizon)
         core->horizon.epoch = core->epoch_ticks;
         core->horizon.cycles = core_cycles_at(core, horizon);
     }
-    p->due = core->horizon.cycles < core->counters.cycles + LONGEST_RUN ? core->horizon.cycles
-                                                                        : core->counters.cycles + LONGEST_RUN;
+    p->due = core->horizon.cycles;
+    core_limit_run(core, LONGEST_RUN);
 
     if (!steps) {
         exceptions_check_lockup(core);

@@ -74,6 +74,12 @@ static inline uint64_t core_cycles_at(const struct core *core, uint64_t ticks)
     return core->epoch_cycles + (ticks - core->epoch_ticks - 1) / core->period + 1;
 }
 
+static inline void core_limit_run(struct core *core, uint64_t cycles)
+{
+    if (core->counters.cycles + cycles < core->processor.due)
+        core->processor.due = core->counters.cycles + cycles;
+}
+
 static inline void core_cancel_shortcuts(struct core *core)
 {
     core->generation += UINT64_C(1) << 32;

@@ -1,10 +1,14 @@
 #include "emu/core/flow.h"
 
+#include "emu/core/fusion.h"
+
 void flow_exit_expired(struct core *core, struct block *block, unsigned taken)
 {
     struct exit *exit = &block->exits[taken];
     exit->countdown = exit->closes_loop ? 1U << exit->patience : UINT32_MAX;
     block->passes_granted[taken] += exit->countdown;
+    if (!block->fused)
+        core->blocks.bytes += fusion_compile(block);
     if (exit->closes_loop)
         wait_suspect(core, block);
 }

@@ -4,6 +4,10 @@
 #include "emu/core/flow.h"
 #include "emu/isa/thumb/thumb.h"
 
+/* Handlers call each other from block to block. This many cycles bound the stack in a build where those calls
+ * are not jumps. */
+enum { LONGEST_CHAIN = 1 << 11 };
+
 static void tally_step(struct core *core, const struct step *step)
 {
     core_tally(core, step->address, 1, step[1].cycles_before - step->cycles_before);
@@ -63,10 +67,12 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
 void interpreter_run(struct core *core, struct block *block)
 {
     struct cpu *cpu = &core->processor.cpu;
+    core_limit_run(core, LONGEST_CHAIN);
     flow_enter(core, block);
     do {
         cpu->r[REG_PC] = block->end;
-        const struct insn *trapped = block->ops->run(cpu, block->ops);
+        const struct insn *trapped = block->entry->run(cpu, block->entry);
+        block = core->block;
         if (UNLIKELY(trapped)) {
             handle_trap(core, block, trapped);
             return;

@@ -317,12 +317,6 @@ static bool prepare(struct core *core, struct block *block)
     return block->rewrite->translated || translate(core, block);
 }
 
-static void run_on_host_for(struct core *core, uint64_t cycles)
-{
-    if (core->counters.cycles + cycles < core->processor.due)
-        core->processor.due = core->counters.cycles + cycles;
-}
-
 bool unicorn_engine_run(struct core *core, struct block *block)
 {
     enum machine_engine choice = core->machine->settings.engine;
@@ -338,7 +332,7 @@ bool unicorn_engine_run(struct core *core, struct block *block)
     if (engine->unavailable)
         return false;
     if (core->counters.cycles < engine->host_until) {
-        run_on_host_for(core, engine->host_until - core->counters.cycles);
+        core_limit_run(core, engine->host_until - core->counters.cycles);
         return false;
     }
     uint64_t before = core->counters.instructions;
@@ -353,7 +347,7 @@ bool unicorn_engine_run(struct core *core, struct block *block)
         engine->host_run = engine->host_run * 2 + 1;
     engine->host_until = core->counters.cycles + engine->host_run;
     if (!ready)
-        run_on_host_for(core, engine->host_run + 1);
+        core_limit_run(core, engine->host_run + 1);
     return ready;
 }
 

@@ -149,6 +149,32 @@ INSN_HANDLER(move_top)
     return insn_next(cpu, op);
 }
 
+enum thumb_form thumb_alu_form(struct insn *op)
+{
+    static const struct {
+        enum operation operation;
+        bool set_flags;
+        enum thumb_form form;
+    } forms[] = {{MOV, false, FORM_ADD}, {ADD, false, FORM_ADD}, {SUB, false, FORM_ADD},
+                 {MOV, true, FORM_MOVS}, {ADD, true, FORM_ADDS}, {SUB, true, FORM_SUBS}};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        enum operation operation = forms[i].operation;
+        enum thumb_form form = forms[i].form;
+        if (op->run == handlers[operation][IMMEDIATE][forms[i].set_flags] &&
+            (form != FORM_MOVS || op->x == CARRY_UNCHANGED)) {
+            op->m = REG_ZERO;
+            op->imm = operation == SUB && form == FORM_ADD ? -op->imm : op->imm;
+            return form;
+        }
+        if (op->run == handlers[operation][REGISTER][forms[i].set_flags] &&
+            (operation == MOV || form != FORM_ADD)) {
+            op->n = operation == MOV ? op->m : op->n;
+            return form;
+        }
+    }
+    return FORM_OTHER;
+}
+
 static bool accept_sp_write(struct decoding *d, enum operation operation, enum operand operand)
 {
     struct insn *op = d->op;

@@ -46,6 +46,24 @@ INSN_HANDLER(branch_if_nonzero)
     return branch_if(cpu, op, cpu->r[op->n] != 0);
 }
 
+bool thumb_is_guard(const struct insn *op)
+{
+    for (unsigned condition = 0; condition < CONDITION_ALWAYS; condition++)
+        if (op->run == by_condition[condition].guard)
+            return true;
+    return false;
+}
+
+enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
+{
+    for (*condition = 0; *condition <= CONDITION_ALWAYS; ++*condition)
+        if (op->run == by_condition[*condition].branch)
+            return BRANCH_ON_FLAGS;
+    return op->run == branch_if_zero      ? BRANCH_IF_ZERO
+           : op->run == branch_if_nonzero ? BRANCH_IF_NONZERO
+                                          : BRANCH_OTHER;
+}
+
 INSN_HANDLER(call)
 {
     cpu->r[REG_LR] = op->imm2;

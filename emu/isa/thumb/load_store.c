@@ -75,6 +75,18 @@ EACH_ACCESS(HANDLERS)
 static insn_handler *const handlers[ACCESS_COUNT][ADDRESSING_COUNT] = {EACH_ACCESS(ROW)};
 /* clang-format on */
 
+enum thumb_form thumb_load_store_form(struct insn *op)
+{
+    if (op->run == LDR_offset || op->run == STR_offset)
+        return op->run == LDR_offset ? FORM_LDR : FORM_STR;
+    if ((op->y != LDRB && op->y != STRB) || op->z >= ADDRESSING_COUNT || op->run != handlers[op->y][op->z] ||
+        op->x)
+        return FORM_OTHER;
+    op->m = op->z == INDEXED ? op->m : REG_ZERO;
+    op->imm2 = op->z == WRITE_BACK ? op->imm2 : 0;
+    return op->y == LDRB ? FORM_LDRB : FORM_STRB;
+}
+
 /* LDRT, STRT and their narrow forms. */
 INSN_HANDLER(transfer_unprivileged)
 {

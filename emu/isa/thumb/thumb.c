@@ -15,3 +15,10 @@ bool thumb_decode(struct decoding *d)
             return true;
     return false;
 }
+
+enum thumb_form thumb_form_of(const struct insn *op, struct insn *simple)
+{
+    *simple = *op;
+    enum thumb_form form = thumb_alu_form(simple);
+    return form ? form : thumb_load_store_form(simple);
+}

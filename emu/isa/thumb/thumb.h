@@ -29,13 +29,13 @@ ALWAYS_INLINE bool thumb_condition_holds(const struct cpu *cpu, unsigned conditi
         holds = (int32_t)cpu->overflow < 0;
         break;
     case 4:
-        holds = cpu->carry && cpu->nonzero;
+        holds = cpu->carry & (cpu->nonzero != 0);
         break;
     case 5:
         holds = signs_agree;
         break;
     case 6:
-        holds = signs_agree && cpu->nonzero;
+        holds = signs_agree & (cpu->nonzero != 0);
         break;
     default:
         return true;
@@ -50,6 +50,7 @@ static inline uint8_t thumb_advance_it(uint8_t state)
 
 /* An entry for a block that passes over the next `count` entries unless `condition` holds. */
 struct insn thumb_guard(unsigned condition, unsigned count);
+bool thumb_is_guard(const struct insn *op);
 /* Does nothing, so a block need not hold it. */
 insn_handler thumb_nop;
 
@@ -59,6 +60,28 @@ ALWAYS_INLINE const struct insn *thumb_exchange(struct cpu *cpu, const struct in
     cpu->r[REG_PC] = target;
     return LIKELY((target & 1) && target < 0xF0000000) ? NULL : insn_trap(cpu, op, TRAP_EXCHANGE);
 }
+
+/* The commonest instructions, for an engine that has quicker ways to run them. */
+enum thumb_form {
+    FORM_OTHER,
+    FORM_ADD,  /* Rd = Rn + imm */
+    FORM_MOVS, /* the same, setting N and Z */
+    FORM_ADDS, /* Rd = Rn + (Rm + imm), setting the flags */
+    FORM_SUBS,
+    FORM_LDR, /* at Rn + imm */
+    FORM_STR,
+    FORM_LDRB, /* at Rn + Rm + imm; Rn then gains imm2 */
+    FORM_STRB,
+    FORM_COUNT
+};
+
+/* Unless the form is FORM_OTHER, `simple` gets the instruction with its operands as described above. */
+enum thumb_form thumb_form_of(const struct insn *op, struct insn *simple);
+enum thumb_form thumb_alu_form(struct insn *op);
+enum thumb_form thumb_load_store_form(struct insn *op);
+
+enum thumb_branch { BRANCH_OTHER, BRANCH_ON_FLAGS, BRANCH_IF_ZERO, BRANCH_IF_NONZERO };
+enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition);
 
 /* Writes the text of what Armv8-M and Armv8.1-M added, which Capstone misreads. False for any other word. */
 bool thumb_print_armv8(uint32_t word, uint32_t address, char *text, size_t size);
