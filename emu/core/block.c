@@ -16,7 +16,8 @@ struct draft {
     struct step steps[BLOCK_MAX_STEPS + 1];
     struct insn_facts facts[BLOCK_MAX_STEPS];
     unsigned op_count, step_count;
-    bool fpu_checked, moves_stack;
+    bool fpu_checked;
+    uint8_t stack_events;
     int32_t sp_offset, lowest_sp_offset;
 };
 
@@ -56,7 +57,7 @@ static void append_step(struct draft *draft, const struct insn *op, struct insn_
     bool checks_fpu = facts->needs_fpu && !draft->fpu_checked, runs = op->run != thumb_nop;
     if (may_switch_stack(facts)) {
         append(draft, (struct insn){.run = note_sp});
-        draft->moves_stack = true;
+        draft->stack_events |= EXIT_STACK_MOVED;
     }
     if (conditional && runs)
         append(draft, thumb_guard(it_state >> 4, 1U + checks_fpu));
@@ -68,9 +69,10 @@ static void append_step(struct draft *draft, const struct insn *op, struct insn_
     facts->conditional |= conditional;
     facts->reads |= conditional ? USES_FLAGS : 0;
 
-    /* The next block's check finds where such a change left SP. */
-    if (facts->flow == FLOW_NONE && (facts->sets_sp || (conditional && facts->sp_change)))
+    if (facts->flow == FLOW_NONE && (facts->sets_sp || (conditional && facts->sp_change))) {
         facts->flow = FLOW_PAUSE;
+        draft->stack_events |= EXIT_STACK_RESIZED;
+    }
     draft->sp_offset += conditional ? 0 : facts->sp_change;
     if (draft->sp_offset < draft->lowest_sp_offset)
         draft->lowest_sp_offset = draft->sp_offset;
@@ -117,11 +119,22 @@ static bool is_plainly_work(const struct draft *draft)
     return false;
 }
 
-static void set_exits(struct block *block, struct draft *draft)
+static bool uses_only_registers(const struct draft *draft)
+{
+    for (const struct insn_facts *facts = draft->facts; facts < draft->facts + draft->step_count; facts++)
+        if (facts->accesses_memory || facts->needs_fpu || facts->unit == UNIT_SYSTEM ||
+            facts->unit == UNIT_DIVIDE || facts->sp_change)
+            return false;
+    return true;
+}
+
+static void set_exits(struct block *block, struct draft *draft, struct program_span span)
 {
     const struct insn_facts *last = &draft->facts[draft->step_count - 1];
-    bool backward = last->flow == FLOW_BRANCH && last->target <= block->last_address;
+    bool backward =
+        last->flow == FLOW_BRANCH && last->target <= block->last_address && last->target >= span.first;
     bool loops = backward && last->target == block->address;
+    block->spins = loops && last->conditional && uses_only_registers(draft);
     uint8_t cycles[BLOCK_MAX_STEPS];
     struct block_timing timing = timing_estimate(draft->facts, draft->step_count, block->last_address, loops,
                                                  draft->core->processor.model.armv81, cycles);
@@ -136,7 +149,7 @@ static void set_exits(struct block *block, struct draft *draft)
         exit->to = draft->core->blocks.nowhere;
         exit->closes_loop = taken && backward && !(loops && is_plainly_work(draft));
         exit->countdown = exit->closes_loop ? 1 : PASSES_WHEN_HOT;
-        exit->events = draft->moves_stack ? EXIT_STACK_MOVED : 0;
+        exit->events = draft->stack_events;
         block->passes_granted[taken] = exit->countdown;
     }
     static const uint8_t events[FLOW_PAUSE + 1] = {
@@ -168,7 +181,7 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     block->sp_depth = -(uint32_t)draft.lowest_sp_offset;
     block->watched = machine_is_watched(core->machine, address);
     block->gate = block->permitted = GATE_CLOSED;
-    set_exits(block, &draft);
+    set_exits(block, &draft, span);
     return block;
 }
 

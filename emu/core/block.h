@@ -21,6 +21,7 @@ enum {
     EXIT_INDIRECT = 4,
     EXIT_JUMP = 8,
     EXIT_STACK_MOVED = 16,
+    EXIT_STACK_RESIZED = 32, /* by an amount that was not known before it ran */
 };
 
 enum engine_kind { ON_HOST, ON_UNICORN, ENGINE_KINDS };
@@ -64,6 +65,7 @@ struct block {
     uint8_t step_count;
     enum insn_flow flow;
     bool watched;
+    bool spins; /* it loops to itself on integer registers alone */
     struct insn ops[];
 };
 

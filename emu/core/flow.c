@@ -30,6 +30,8 @@ void flow_report(struct core *core, unsigned events, uint32_t return_address, st
     uint32_t sp = cpu->r[REG_SP];
     if (events & EXIT_STACK_MOVED && sp != core->noted_sp)
         recorder_stack_moved(core->recorder, core->noted_sp, sp, core->reported.limit);
+    if (events & EXIT_STACK_RESIZED && sp < *core->stack_mark)
+        recorder_stack_grew(core->recorder, sp);
     if (events & EXIT_CALL)
         recorder_call(core->recorder, to, return_address, sp);
     else if (events & EXIT_RETURN)

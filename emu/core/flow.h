@@ -40,12 +40,17 @@ ALWAYS_INLINE bool flow_may_enter(const struct core *core, const struct block *b
     return core->counters.cycles < core->processor.due && block->gate == core->processor.protection.key;
 }
 
+/* `sp` is its value at the block's start. */
+ALWAYS_INLINE void flow_check_stack(struct core *core, const struct block *block, uint32_t sp)
+{
+    if (UNLIKELY(sp - block->sp_depth < *core->stack_mark) && block->sp_depth)
+        recorder_stack_grew(core->recorder, sp - block->sp_depth);
+}
+
 ALWAYS_INLINE void flow_enter(struct core *core, struct block *block)
 {
-    uint32_t lowest = core->processor.cpu.r[REG_SP] - block->sp_depth;
     core->block = block;
-    if (UNLIKELY(lowest < *core->stack_mark))
-        recorder_stack_grew(core->recorder, lowest);
+    flow_check_stack(core, block, core->processor.cpu.r[REG_SP]);
 }
 
 /* Leaves the processor between blocks, about to run `next`. */
@@ -102,12 +107,13 @@ ALWAYS_INLINE bool flow_try_call(struct core *core, struct block *block, uint32_
 {
     struct exit *exit = &block->exits[1];
     struct block *next = block_cache_recent(&core->blocks, address);
-    uint32_t sp = core->processor.cpu.r[REG_SP], lowest = sp - next->sp_depth;
+    uint32_t sp = core->processor.cpu.r[REG_SP];
     if (UNLIKELY(next->cleared[engine] != flow_key(core, address) || !flow_has_time(core, exit) ||
-                 lowest < *core->stack_mark || lowest < core->processor.cpu.stack_limit))
+                 (engine == ON_UNICORN && sp - next->sp_depth < core->processor.cpu.stack_limit)))
         return false;
     flow_take_shortcut(core, exit, next, engine);
     recorder_call(core->recorder, (struct landing){address, next->function}, block->end, sp);
+    flow_check_stack(core, next, sp);
     return true;
 }
 

@@ -138,3 +138,26 @@ const struct exit *interpreter_step(struct core *core, struct block *block, unsi
         tally_exit(core, block, trapped || cpu->r[REG_PC] & 1);
     return leave(core, block, trapped);
 }
+
+bool interpreter_spin(struct core *core, struct block *block, unsigned *passes, unsigned limit)
+{
+    struct cpu *cpu = &core->processor.cpu;
+    core->block = block;
+    do {
+        const struct exit *exit = &block->exits[1];
+        cpu->r[REG_PC] = block->end;
+        if (core->machine->settings.count_each_instruction) {
+            exit = interpreter_step(core, block, block->step_count, NULL);
+        } else {
+            const struct insn *trapped = block->ops->run(cpu, block->ops);
+            if (trapped || !(cpu->r[REG_PC] & 1))
+                exit = leave(core, block, trapped);
+            else
+                flow_count(core, block, 1);
+        }
+        if (exit != &block->exits[1])
+            return true;
+    } while (++*passes < limit && core->counters.cycles < core->processor.due);
+    flow_pause(core, block);
+    return false;
+}

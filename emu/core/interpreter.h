@@ -5,6 +5,9 @@
 
 /* Runs `block`, then those that follow until something is due. */
 void interpreter_run(struct core *core, struct block *block);
+/* Runs a block that `spins` until it ends, something is due, or `*passes`, which counts the passes that
+ * branched back, reaches `limit`. Returns whether it ended. */
+bool interpreter_spin(struct core *core, struct block *block, unsigned *passes, unsigned limit);
 /* Runs the rest of the block that is running, from one of its instructions. */
 void interpreter_finish_block(struct core *core, unsigned step);
 /* The running block's instructions are done, and it goes to `target`, which has its Thumb bit. */

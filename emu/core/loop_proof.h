@@ -29,10 +29,11 @@ struct loop_pass {
     struct loop_access accesses[LOOP_MAX_ACCESSES];
 };
 
-/* One instruction of the path. */
+/* One instruction of the path, or a whole inner loop. */
 struct loop_step {
     uint32_t address, word;
     uint8_t it_state;
+    bool in_own_function; /* the one that holds the loop, rather than one that it calls */
     struct insn op;
     struct insn_facts facts;
 };

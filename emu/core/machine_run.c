@@ -4,7 +4,8 @@
 
 /* One core may get this many of its cycles ahead of the other. */
 enum { CORE_LEAD_CYCLES = 1024 };
-/* The host is asked whether to stop after this much work: a cycle counts 1, and a turn of the loop more. */
+/* The host is asked whether to stop after this much work: an instruction counts 1, and a turn of the loop
+ * more. */
 enum { POLL_WORK = 1 << 21, WORK_PER_TURN = 128 };
 
 /* Ticks last seven days; this leaves room for any deadline that is set near the end. */
@@ -70,45 +71,65 @@ static void serve_devices(struct machine *machine)
     }
 }
 
-/* The running core that is furthest behind, and the other one if it is running too. */
-static struct core *earliest_core(const struct machine *machine, struct core **other)
+static struct core *other_running_core(const struct machine *machine, const struct core *core)
 {
-    struct core *first = machine->cores[0]->state == CORE_RUNNING ? machine->cores[0] : NULL;
-    struct core *second =
-        machine->core_count > 1 && machine->cores[1]->state == CORE_RUNNING ? machine->cores[1] : NULL;
-    bool swap = second && (!first || core_time(second) < core_time(first));
-    *other = swap ? first : second;
-    return swap ? second : first;
+    struct core *other = machine->core_count > 1 ? machine->cores[!core->processor.number] : NULL;
+    return other && other->state == CORE_RUNNING ? other : NULL;
 }
 
+/* How far a core may run before the scheduler or the other core has a turn. Two waiting cores cannot affect
+ * each other, so one may then lead by more, though both must come to the next event together. */
+static uint64_t horizon_of(const struct machine *machine, const struct core *core)
+{
+    const struct core *other = other_running_core(machine, core);
+    uint64_t next = scheduler_next(&machine->scheduler), lead = CORE_LEAD_CYCLES * core->period;
+    if (!other)
+        return next;
+    uint64_t horizon = core_time(other) + lead,
+             quiet = wait_is_quiet(&core->wait) ? wait_quiet_until(other) : 0;
+    if (next > lead && quiet > next - lead)
+        quiet = next - lead;
+    horizon = quiet > horizon ? quiet : horizon;
+    return horizon < next ? horizon : next;
+}
+
+static void run_core(struct machine *machine, struct core *core, uint64_t horizon)
+{
+    struct core *other = other_running_core(machine, core);
+    uint64_t now = core_time(core), before = core->counters.instructions - core->skipped_instructions;
+    if (other && core_time(other) < now)
+        now = core_time(other);
+    if (now > machine->scheduler.now)
+        machine->scheduler.now = now;
+    machine->running = core;
+    core_run(core, horizon);
+    if (other && !wait_is_quiet(&core->wait))
+        wait_disturb(&other->wait);
+    machine->work_since_poll += core->counters.instructions - core->skipped_instructions - before;
+}
+
+/* The core that ran last goes on while it may, so that how an engine divides its work changes nothing. */
 static void take_turn(struct machine *machine)
 {
     struct scheduler *scheduler = &machine->scheduler;
-    struct core *other = NULL, *core = earliest_core(machine, &other);
-    uint64_t horizon = scheduler_next(scheduler), now = core ? core_time(core) : horizon;
-    if (!core && scheduler_exhausted(scheduler) && !machine->settings.idle_stop_ticks) {
-        machine_stop(machine, STOP_ASLEEP, 0, "the core is asleep, and nothing can wake it");
-    } else if (now >= horizon) {
-        machine->disturbances++;
-        scheduler_advance(scheduler, now);
-    } else {
-        if (other) {
-            uint64_t lead = core_time(other) + CORE_LEAD_CYCLES * core->period,
-                     quiet = wait_quiet_until(other);
-            if (quiet > lead && wait_is_open(&core->wait))
-                lead = quiet;
-            horizon = lead < horizon ? lead : horizon;
+    uint64_t earliest = TICKS_NEVER;
+    for (unsigned i = 0; i < machine->core_count; i++) {
+        struct core *core = machine->cores[machine->running->processor.number ^ i];
+        if (core->state != CORE_RUNNING)
+            continue;
+        uint64_t now = core_time(core), horizon = horizon_of(machine, core);
+        if (now < horizon) {
+            run_core(machine, core, horizon);
+            return;
         }
-        if (now > scheduler->now)
-            scheduler->now = now;
-        uint64_t before = core->counters.cycles;
-        machine->running = core;
-        core_run(core, horizon);
-        if (other && !wait_is_quiet(&core->wait))
-            wait_disturb(&other->wait);
-        machine->work_since_poll +=
-            wait_is_open(&core->wait) && !machine->settings.step_waits ? 0 : core->counters.cycles - before;
+        earliest = now < earliest ? now : earliest;
     }
+    if (earliest == TICKS_NEVER && scheduler_exhausted(scheduler) && !machine->settings.idle_stop_ticks) {
+        machine_stop(machine, STOP_ASLEEP, 0, "the core is asleep, and nothing can wake it");
+        return;
+    }
+    machine->disturbances++;
+    scheduler_advance(scheduler, earliest == TICKS_NEVER ? scheduler_next(scheduler) : earliest);
 }
 
 static void finish(struct machine *machine)

@@ -107,7 +107,8 @@ static void hand_over(struct planner *planner, const struct instruction *at)
     planner->open->host_step = (uint8_t)at->index;
     planner->open->reads = at->facts.reads;
     planner->open->writes = at->facts.writes;
-    planner->open->saturates = at->facts.unit == UNIT_SHIFT && (at->word >> 16 & 1 || at->op.z == 32);
+    planner->open->saturates =
+        (at->word & 0xFFF00000) == 0xEA500000 && (at->word >> 16 & 1 || at->op.z == 32);
     planner->open->sp_offset = planner->plan.sp_change;
     close_segment(planner, end);
 }

@@ -5,6 +5,11 @@
 
 #include <unicorn/unicorn.h>
 
+/* Unicorn's own version shifts a signed constant into the sign bit, which is undefined. */
+#undef UC_CTL
+#define UC_CTL(type, count, direction)                                                                       \
+    ((uc_control_type)((type) | (count) << 26 | (unsigned)(direction) << 30))
+
 #define HAS_VIRTUAL_TLB (UC_API_MAJOR > 2 || UC_API_MINOR >= 1)
 #define TEXT(number) #number
 #define VERSION_TEXT(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)

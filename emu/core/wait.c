@@ -10,11 +10,15 @@
 enum { LONGEST_PATIENCE = 16, PATIENCE_FOR_DELAYS = 8, PATIENCE_FOR_POLLS = 2, PATIENCE_STEP_FOR_WORK = 4 };
 /* A counted loop shorter than this is arithmetic, not a delay. */
 enum { SHORTEST_DELAY = 16 };
+/* A longer delay inside a loop is cheaper to skip by itself, once in each pass. */
+enum { LONGEST_INNER_DELAY = 4096 };
 enum { MOST_UNSETTLED_PASSES = 12, PASSES_BEFORE_ASKING_AGAIN = 64 };
 
 struct hop {
     struct block *block;
     unsigned taken;
+    bool inner; /* a delay inside the loop, which counts as one step */
+    unsigned repeats;
 };
 
 struct trace {
@@ -22,7 +26,7 @@ struct trace {
     struct loop_step steps[LOOP_MAX_STEPS];
     struct hop path[LOOP_MAX_STEPS];
     unsigned hop_count; /* 0 until one pass has been seen whole */
-    unsigned hop;
+    unsigned hop, inner_repeats;
     unsigned passes_seen; /* since the last disturbance; the one under way is not counted */
     unsigned unsettled;
     bool recording, failed, works, reads_device, changes_frame;
@@ -66,18 +70,18 @@ void wait_suspect(struct core *core, struct block *closer)
 
 uint64_t wait_open_ticks(const struct core *core)
 {
-    return core->wait.open ? core_time(core) - core->wait.opened_at : 0;
+    return core->wait.labelled ? core_time(core) - core->wait.opened_at : 0;
 }
 
 void wait_end(struct core *core)
 {
     struct wait_detector *wait = &core->wait;
-    if (wait->open) {
+    if (wait->labelled) {
         core->idle_ticks += wait_open_ticks(core);
         recorder_wait_ended(core->recorder);
     }
     wait->closer = NULL;
-    wait->open = core->processor.tracing = false;
+    wait->open = wait->labelled = core->processor.tracing = false;
     wait->quiet_until = 0;
 }
 
@@ -171,21 +175,56 @@ static void begin_pass(struct core *core)
 
 /* The same loop is looked at after every interrupt, so instructions stay decoded from one look to the next.
  */
+static void decode_step(const struct processor *p, const struct step *step, struct loop_step *known)
+{
+    uint32_t word = 0;
+    decode_fetch(p->bus, p->number, step->address, &word);
+    if (known->op.run && known->address == step->address && known->word == word &&
+        known->it_state == step->it_state)
+        return;
+    *known = (struct loop_step){.address = step->address, .word = word, .it_state = step->it_state};
+    decode_word(word, step->address, step->it_state != 0, p->model.armv81, &known->op, &known->facts);
+}
+
+static void decode_inner_loop(const struct processor *p, const struct block *block, struct loop_step *whole)
+{
+    *whole = (struct loop_step){.address = block->address};
+    for (unsigned i = 0; i < block->step_count; i++) {
+        struct loop_step part = {0};
+        decode_step(p, &block->steps[i], &part);
+        whole->facts.reads |= part.facts.reads;
+        whole->facts.writes |= part.facts.writes;
+    }
+}
+
+/* The branch that drew attention may be in a function that the loop calls. */
+static uint32_t outermost_function(const struct trace *trace)
+{
+    int depth = 0, least = 0;
+    uint32_t function = trace->path->block->function;
+    for (const struct hop *hop = trace->path; hop < trace->path + trace->hop_count; hop++) {
+        if (depth < least) {
+            least = depth;
+            function = hop->block->function;
+        }
+        unsigned events = hop->block->exits[hop->taken].events;
+        depth += (events & EXIT_CALL ? 1 : 0) - (events & EXIT_RETURN ? 1 : 0);
+    }
+    return function;
+}
+
 static void decode_path(struct core *core)
 {
-    const struct processor *p = &core->processor;
     struct trace *trace = core->wait.trace;
     struct loop_step *known = trace->steps;
+    uint32_t own_function = outermost_function(trace);
     for (const struct hop *hop = trace->path; hop < trace->path + trace->hop_count; hop++) {
-        for (const struct step *step = hop->block->steps; step < hop->block->steps + hop->block->step_count;
-             step++, known++) {
-            uint32_t word = 0;
-            decode_fetch(p->bus, p->number, step->address, &word);
-            if (known->op.run && known->address == step->address && known->word == word &&
-                known->it_state == step->it_state)
-                continue;
-            *known = (struct loop_step){.address = step->address, .word = word, .it_state = step->it_state};
-            decode_word(word, step->address, step->it_state != 0, p->model.armv81, &known->op, &known->facts);
+        for (unsigned i = 0; i < (hop->inner ? 1U : hop->block->step_count); i++, known++) {
+            if (hop->inner)
+                decode_inner_loop(&core->processor, hop->block, known);
+            else
+                decode_step(&core->processor, &hop->block->steps[i], known);
+            known->in_own_function = hop->block->function == own_function;
         }
     }
 }
@@ -203,8 +242,10 @@ static void skip_passes(struct core *core, struct core_counters cost, uint64_t c
         if (last->accesses[i].write)
             bus_poke(p->bus, p->number, access->address, &value, access->size);
     }
-    for (const struct hop *hop = trace->path; hop < trace->path + trace->hop_count; hop++)
+    for (const struct hop *hop = trace->path; hop < trace->path + trace->hop_count; hop++) {
         block_cache_add_passes(core, hop->block, hop->taken, count);
+        block_cache_add_passes(core, hop->block, 1, count * hop->repeats);
+    }
     core->counters.instructions += count * cost.instructions;
     core->counters.cycles += count * cost.cycles;
     core->skipped_instructions += count * cost.instructions;
@@ -219,7 +260,7 @@ static bool stores_are_constant(const struct trace *trace)
     return true;
 }
 
-static void open_wait(struct core *core, const struct wait_cause *cause, struct core_counters cost)
+static void label_wait(struct core *core, const struct wait_cause *cause, struct core_counters cost)
 {
     struct wait_detector *wait = &core->wait;
     const struct trace *trace = wait->trace;
@@ -231,12 +272,10 @@ static void open_wait(struct core *core, const struct wait_cause *cause, struct 
                                (entered_at_top ? cost.instructions : 0);
         already.cycles = core->counters.cycles - trace->began.cycles + (entered_at_top ? cost.cycles : 0);
     }
-    uint32_t address = cause->poll.size && !trace->changes_frame ? cause->poll.pc : core->processor.pc;
-    recorder_wait_started(core->recorder, cause->kind, address, cause->poll.watched, already);
-    wait->open = true;
+    recorder_wait_started(core->recorder, cause->kind, cause->address, cause->poll.watched, already);
+    wait->labelled = true;
     wait->opened_at = core_time(core);
     core->idle_ticks += already.cycles * core->period;
-    set_patience(wait->closer, 0);
 }
 
 /* The loop is proved to repeat `passes` more times if nothing disturbs it. */
@@ -287,8 +326,10 @@ static void judge(struct core *core, uint64_t horizon)
         give_up(core, PATIENCE_FOR_DELAYS);
         return;
     }
-    if (!wait->open)
-        open_wait(core, &cause, cost);
+    if (!wait->open && !cause.has_results)
+        label_wait(core, &cause, cost);
+    wait->open = true;
+    set_patience(wait->closer, 0);
     if (count == LOOP_UNBOUNDED && wait_resolve_endless(core, &cause))
         wait_disturb(wait);
     else
@@ -321,19 +362,31 @@ static void notice_disturbances(struct core *core)
     core->wait.disturbances_seen = core->machine->disturbances;
 }
 
-/* Returns whether the block kept to the loop. */
+/* Runs a block as the next hop of the path. Returns whether it kept to the loop. */
 static bool follow(struct core *core, struct block *block)
 {
     struct trace *trace = core->wait.trace;
-    struct hop *hop = &trace->path[trace->hop];
-    const struct exit *exit = interpreter_step(core, block, block->step_count, note_step);
-    if (!exit || !core->wait.closer || (trace->hop_count && hop->block != block))
+    struct hop *known = &trace->path[trace->hop],
+               hop = {.block = block, .inner = block->spins && block != core->wait.closer && !block->watched};
+    if (hop.inner) {
+        if (!interpreter_spin(core, block, &trace->inner_repeats, LONGEST_INNER_DELAY)) {
+            trace->works = trace->inner_repeats == LONGEST_INNER_DELAY;
+            return !trace->works;
+        }
+        hop.repeats = trace->inner_repeats;
+        trace->inner_repeats = 0;
+        note_step(core);
+    } else {
+        const struct exit *exit = interpreter_step(core, block, block->step_count, note_step);
+        if (!exit || !core->wait.closer)
+            return false;
+        hop.taken = exit->taken;
+        trace->changes_frame |= exit->events != 0;
+    }
+    if (trace->hop_count ? known->block != block || known->taken != hop.taken || known->repeats != hop.repeats
+                         : block == core->wait.closer && !hop.taken)
         return false;
-    unsigned taken = exit == &block->exits[1];
-    if (trace->hop_count ? hop->taken != taken : block == core->wait.closer && !taken)
-        return false;
-    *hop = (struct hop){block, taken};
-    trace->changes_frame |= exit->events != 0;
+    *known = hop;
     return !trace->failed && !block->watched && !core->processor.request && ++trace->hop < LOOP_MAX_STEPS;
 }
 
@@ -359,7 +412,7 @@ void wait_run(struct core *core, struct block *block, uint64_t horizon)
     }
     do {
         notice_disturbances(core);
-        if (trace->hop == 0)
+        if (trace->hop == 0 && !trace->inner_repeats)
             begin_pass(core);
         if (!follow(core, block)) {
             if (wait->closer)

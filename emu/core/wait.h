@@ -7,8 +7,9 @@
 struct wait_detector {
     struct block *closer; /* the block whose branch closes the loop that is being looked at */
     struct trace *trace;
-    bool open;  /* the recorder has been told that the core is waiting */
-    bool quiet; /* and the loop changes nothing that another core could see */
+    bool open;     /* it has been proved to repeat */
+    bool labelled; /* and the recorder told that the core is waiting */
+    bool quiet;    /* and the loop changes nothing that another core could see */
     uint64_t opened_at, quiet_until, disturbances_seen;
     uint32_t suspect; /* the branch of a loop that looks endless, and since when */
     uint64_t suspect_since;
@@ -17,11 +18,6 @@ struct wait_detector {
 static inline bool wait_is_looking(const struct wait_detector *wait)
 {
     return wait->closer != NULL;
-}
-
-static inline bool wait_is_open(const struct wait_detector *wait)
-{
-    return wait->open;
 }
 
 static inline bool wait_is_quiet(const struct wait_detector *wait)

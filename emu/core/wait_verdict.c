@@ -6,6 +6,14 @@
 
 enum { LOCALS_BYTES = 512 };
 
+static bool is_local(const struct loop_pass *pass, const struct loop_access *access,
+                     const struct loop_step *step)
+{
+    enum { FRAME_POINTER = 7, LARGEST_PUSH = 128 };
+    uint32_t above_sp = access->is.address + LARGEST_PUSH - pass->states[access->step].r[REG_SP];
+    return step->op.n == REG_SP || (step->op.n == FRAME_POINTER && above_sp < LOCALS_BYTES);
+}
+
 /* Whether a load from memory is of something that other code may change. */
 static bool reads_shared_variable(const struct core *core, const struct loop_pass *pass,
                                   const struct loop_access *load, const struct loop_step *step)
@@ -13,9 +21,7 @@ static bool reads_shared_variable(const struct core *core, const struct loop_pas
     const struct processor *p = &core->processor;
     const struct bus_memory *memory = bus_memory_at(p->bus, p->number, load->is.address);
     bool is_literal = step->op.n == REG_ZERO || step->facts.flow != FLOW_NONE;
-    bool is_local = (step->op.n == REG_SP || step->op.n == 7) &&
-                    load->is.address - pass->states[load->step].r[REG_SP] < LOCALS_BYTES;
-    if (is_literal || is_local || !memory || memory->read_only)
+    if (is_literal || is_local(pass, load, step) || !memory || memory->read_only)
         return false;
     for (const struct loop_access *other = pass->accesses; other < pass->accesses + pass->access_count;
          other++)
@@ -24,25 +30,42 @@ static bool reads_shared_variable(const struct core *core, const struct loop_pas
     return true;
 }
 
+/* The same whichever of a loop's branches drew attention to it. */
+static uint32_t first_own_address(const struct loop_pass *pass, const struct loop_step *steps)
+{
+    uint32_t first = UINT32_MAX;
+    for (const struct loop_step *step = steps; step < steps + pass->step_count; step++)
+        if (step->in_own_function && step->address < first)
+            first = step->address;
+    return first;
+}
+
 struct wait_cause wait_find_cause(const struct core *core, const struct loop_pass *pass,
                                   const struct loop_step *steps, bool counts)
 {
-    struct wait_cause cause = {.kind = counts ? WAIT_DELAY : WAIT_SPIN};
-    bool all_unmodelled = true;
-    for (const struct loop_access *load = pass->accesses; load < pass->accesses + pass->access_count;
-         load++) {
-        if (load->write || !(load->device || reads_shared_variable(core, pass, load, &steps[load->step])))
+    struct wait_cause cause = {.kind = counts ? WAIT_DELAY : WAIT_SPIN,
+                               .address = first_own_address(pass, steps)};
+    bool all_unmodelled = true, stores = false;
+    unsigned best = 0;
+    for (const struct loop_access *access = pass->accesses; access < pass->accesses + pass->access_count;
+         access++) {
+        const struct loop_step *step = &steps[access->step];
+        stores |= access->write && !is_local(pass, access, step);
+        if (access->write || !(access->device || reads_shared_variable(core, pass, access, step)))
             continue;
-        all_unmodelled &= load->is.unmodelled;
-        /* A pointer is loaded before what it points to, so the last read is the telling one. */
-        if (load->device || (!counts && !cause.poll.is_register)) {
-            cause.kind = load->device ? WAIT_REGISTER : WAIT_VARIABLE;
-            cause.poll = (struct stuck_poll){core->processor.number, steps[load->step].address,
-                                             load->is.address,       load->is.size,
-                                             load->is.value,         load->device};
-        }
+        all_unmodelled &= access->is.unmodelled;
+        /* Among equals the last read tells most, since a pointer is loaded before what it points to. */
+        unsigned rank = access->device ? 3 : step->in_own_function ? 2 : 1;
+        if (rank < best || (counts && !access->device))
+            continue;
+        best = rank;
+        cause.kind = access->device ? WAIT_REGISTER : WAIT_VARIABLE;
+        cause.poll = (struct stuck_poll){core->processor.number, step->address,    access->is.address,
+                                         access->is.size,        access->is.value, access->device};
+        cause.address = step->in_own_function ? step->address : cause.address;
     }
     cause.only_unmodelled = cause.poll.is_register && all_unmodelled;
+    cause.has_results = cause.kind == WAIT_DELAY && stores;
     return cause;
 }
 

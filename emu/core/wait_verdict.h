@@ -7,6 +7,8 @@
 struct wait_cause {
     enum wait_kind kind;
     struct stuck_poll poll; /* what it reads, if anything */
+    uint32_t address;       /* that stands for the loop in the profile */
+    bool has_results;       /* it counts, and stores outside its stack: work, however easy to foresee */
     bool only_unmodelled;   /* all that it reads is registers with no model */
 };
 

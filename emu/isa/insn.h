@@ -35,7 +35,7 @@ ALWAYS_INLINE const struct insn *insn_trap(struct cpu *cpu, const struct insn *o
 /* The execution resource and latency class, for the cycle estimate. */
 enum insn_unit {
     UNIT_ALU,
-    UNIT_SHIFT, /* a shift, a shifted operand, an extend, a bit field, a saturation or a packed operation */
+    UNIT_SHIFT, /* reads an operand a stage early: a shifted operand, a reversal, a saturation or an insert */
     UNIT_MULTIPLY,
     UNIT_DIVIDE,
     UNIT_LOAD,

@@ -209,7 +209,8 @@ static bool accept(struct decoding *d, enum operation operation, enum operand op
     d->facts->writes |= set_flags ? USES_FLAGS : 0;
     d->facts->reads |= operation == ADC || operation == SBC || operand == RRX ? USES_FLAGS : 0;
     d->facts->linear_bits = linear_bits(d->op, operation, operand, set_flags);
-    accept_as(d, handlers[operation][operand][set_flags], operand < REGISTER ? UNIT_SHIFT : UNIT_ALU);
+    accept_as(d, handlers[operation][operand][set_flags],
+              operand < REGISTER && operation != MOV ? UNIT_SHIFT : UNIT_ALU);
     bool moves_stack = operation == ADD || operation == SUB || operation == MOV;
     if (rd == REG_SP && moves_stack && !set_flags && (operand == LSL || operand >= REGISTER))
         return accept_sp_write(d, operation, operand);
@@ -244,7 +245,7 @@ static bool accept_shift_by_register(struct decoding *d, enum operand kind, bool
     *d->op = (struct insn){
         .d = destination(d, rd), .n = source(d, rn), .m = source(d, rm), .x = kind, .y = set_flags};
     d->facts->writes |= set_flags ? USES_FLAGS : 0;
-    return accept_as(d, shift_by_register, UNIT_SHIFT);
+    return accept_as(d, shift_by_register, UNIT_ALU);
 }
 
 static uint32_t aligned_pc(const struct decoding *d)

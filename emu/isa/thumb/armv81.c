@@ -120,11 +120,11 @@ static bool accept_shift(struct decoding *d, bool is_signed, bool to_left, unsig
     if (is_single_word(d)) {
         op->d = destination(d, source(d, field(d, 16, 4)));
         op->z = 32;
-        return accept(d, saturating_shift, UNIT_SHIFT);
+        return accept(d, saturating_shift, UNIT_ALU);
     }
     op->d = destination(d, source(d, field(d, 17, 3) * 2));
     op->a = destination(d, source(d, field(d, 9, 3) * 2 + 1));
-    return accept(d, flag(d, 16) ? saturating_long_shift : long_shift, UNIT_SHIFT);
+    return accept(d, flag(d, 16) ? saturating_long_shift : long_shift, UNIT_ALU);
 }
 
 static bool decode_shift_by_immediate(struct decoding *d)

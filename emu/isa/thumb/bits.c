@@ -90,7 +90,8 @@ static bool accept(struct decoding *d, insn_handler *run, unsigned rd, unsigned 
     d->op->d = destination(d, rd);
     d->op->n = source(d, rn);
     d->op->m = source(d, rm);
-    return accept_as(d, run, UNIT_SHIFT);
+    bool extends = run == extract_signed || run == extract_unsigned || run == extend_pair;
+    return accept_as(d, run, extends ? UNIT_ALU : UNIT_SHIFT);
 }
 
 static insn_handler *extraction(struct decoding *d, bool is_signed, unsigned low, unsigned width, unsigned rn)

@@ -61,7 +61,7 @@ static bool accept(struct decoding *d, insn_handler *run)
     d->op->d = destination(d, field(d, 8, 4));
     d->op->n = source(d, field(d, 16, 4));
     d->op->m = source(d, field(d, 0, 4));
-    return accept_as(d, run, UNIT_SHIFT);
+    return accept_as(d, run, UNIT_ALU);
 }
 
 static bool wide_packed_add(struct decoding *d)
