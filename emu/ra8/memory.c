@@ -27,6 +27,7 @@ static const struct region fixed_regions[] = {
     {"option settings", 0x02C9F000, 2 * KIB, ON_CHIP_FLASH, 2, 0},
     {"OTP", 0x02E00000, 128 * KIB, ON_CHIP_FLASH, 2, 0},
     {"factory data", 0x02F07800, KIB, ON_CHIP_FLASH, 2, 0},
+    {"anti-rollback counters", 0x02F27C00, KIB, ON_CHIP_FLASH, 2, 0},
     {"in-package flash", 0x08000000, 8 * MIB, ON_CHIP_FLASH, 2, 0},
     {"SDRAM", 0x68000000, 128 * MIB, RAM, 0, HAS_SDRAM},
     {"OSPI1", 0x70000000, 256 * MIB, FLASH, 2, HAS_OSPI},

@@ -95,6 +95,11 @@ char *chip_poll_advice(struct chip *chip, const struct stuck_poll *poll)
     unsigned long long microseconds = chip->scheduler->now / TICKS_PER_US + 1;
     if (owner && owner->type == &sci_type && sci_awaits_input(owner))
         return alloc_printf("[inputs]\n%lluus = sci%u \"text\\r\"\n", microseconds, owner->unit);
+    unsigned bit = (unsigned)__builtin_ctz(value ^ poll->value);
+    int pin = chip->ports ? ports_pin_at(chip, poll->watched & chip->address_mask, bit) : -1;
+    if (pin >= 0)
+        return alloc_printf("[inputs]\n%lluus = pin P%X%02d %s\n", microseconds, (unsigned)pin / 16, pin % 16,
+                            value >> bit & 1 ? "high" : "low");
     char *place = place_of(chip, poll);
     char *advice = owner ? alloc_printf("[registers]\n%s = 0x%X mask 0x%X\n", place, value & mask, mask)
                          : alloc_printf("[inputs]\n%lluus = write %s 0x%X\n", microseconds, place, value);

@@ -156,11 +156,11 @@ bool registers_cover(uint32_t address);
 struct peripheral *registers_find(struct chip *chip, unsigned core, uint32_t address, uint32_t *offset);
 
 /* names.c. A name lasts until the next call. */
-const char *names_register(void *chip, uint32_t address);
+const char *names_register(void *data, uint32_t address);
 const char *names_register_in(const struct peripheral *peripheral, uint32_t offset, char *text, size_t size);
 bool names_find_register(struct chip *chip, const char *name, uint32_t *address, unsigned *size);
 void names_list_events(struct chip *chip);
-const char *names_interrupt(void *chip, unsigned core, unsigned interrupt);
+const char *names_interrupt(void *data, unsigned core, unsigned interrupt);
 /* 0 if there is no such event. */
 unsigned names_find_event(const struct chip *chip, const char *name);
 
@@ -190,7 +190,7 @@ void rtt_deliver(struct chip *chip);
 bool wiring_attach(struct chip *chip, struct error *error);
 
 /* polls.c */
-bool polls_unstick(void *chip, const struct stuck_poll *poll);
+bool polls_unstick(void *data, const struct stuck_poll *poll);
 
 /* report.c. A note that repeats an earlier one is dropped. */
 void chip_note(struct chip *chip, const char *topic, const char *format, ...)

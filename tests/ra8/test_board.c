@@ -79,8 +79,7 @@ static void the_way_it_was_saved_does_not_matter(void **state)
     (void)state;
     static const char *const texts[] = {
         "[board]\ncrystal=20MHz\nconsole=sci3",
-        "[board]\n\u00A0\u00A0 crystal\u00A0=\u00A0"
-        "20\u00A0MHz\n\u00A0 console = sci3",
+        "[board]\n\u00A0\u00A0 crystal\u00A0=\u00A020\u00A0MHz\n\u00A0 console = sci3",
         "\xEF\xBB\xBF[board]\r\ncrystal = 20 MHz\r\nconsole = SCI3\r\n",
         "\xEF\xBB\xBF; a comment\r[board]\rcrystal: 20000000\rconsole = \"uart3\"\r",
         "  [ BOARD ]  # the kit\n\n\tCrystal\t=\t20mhz ; fitted\n        CONSOLE   =   Sci3   \n",

@@ -94,7 +94,8 @@ class Surroundings(unittest.TestCase):
     def test_the_second_core_has_its_own_profile(self):
         run = run_case("system", "second_core", PROFILE="full")
         self.assertGreater(run.functions("--core", "1")["second_core_main"]["self"], 0)
-        self.assertNotIn("second_core_main", {name for name, row in run.functions("--core", "0").items() if row["self"]})
+        first = run.functions("--core", "0")
+        self.assertNotIn("second_core_main", {name for name, row in first.items() if row["self"]})
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import unittest
 
 from cases import run_case
+from harness import ra8prof
 
 SOLVABLE = ["bit_set", "sign_bit", "bit_cleared", "field_equals", "word_equals", "two_bits"]
 
@@ -19,7 +20,7 @@ def words(run):
 class Polls(unittest.TestCase):
     def test_the_advice_gets_past_the_poll(self):
         for opt in "-O0", "-O2":
-            for case in SOLVABLE + ["variable", "silent_uart"]:
+            for case in SOLVABLE + ["variable", "silent_uart", "button"]:
                 with self.subTest(case=case, opt=opt):
                     stuck = run_case("polls", case, opt=opt, status=125)
                     self.assertRegex(stuck.report, rf"{case}.*polls\.c:\d+")
@@ -27,6 +28,7 @@ class Polls(unittest.TestCase):
 
     def test_a_register_is_named(self):
         self.assertIn("SCI0.CSR", run_case("polls", "silent_uart", status=125).report)
+        self.assertIn("pin PA13 low", run_case("polls", "button", status=125).report)
         self.assertIn("TSN+0x2 = 0x0 mask 0x1", run_case("polls", "bit_cleared", status=125).report)
 
     def test_the_other_generation_is_recognised(self):
@@ -55,7 +57,9 @@ class Polls(unittest.TestCase):
             2.5ms every 4ms = event DOC_INT
             3ms = nmi
             10.7ms = write ready 1"""
-        self.assertEqual(run_case("polls", "timed_inputs", board=board).console, "10\n3\n1\n")
+        run = run_case("polls", "timed_inputs", board=board, PROFILE="on")
+        self.assertEqual(run.console, "10\n3\n1\n")
+        self.assertEqual(ra8prof("export", run.profile, "--format", "chrome").stdout.count("event DOC_INT"), 3)
 
 
 if __name__ == "__main__":

@@ -99,6 +99,15 @@ void ports_drive(struct chip *chip, unsigned pin, bool high)
     settle(chip, pin / 16);
 }
 
+int ports_pin_at(const struct chip *chip, uint32_t address, unsigned bit)
+{
+    uint32_t in_ports = address - chip->ports->base, in_functions = address - chip->pin_functions->base;
+    bit += address % 4 * 8;
+    if (in_ports < PORTS * PORT_STRIDE && (in_ports & ~3U) % PORT_STRIDE == PCNTR2 && bit < 16)
+        return (int)(in_ports / PORT_STRIDE * 16 + bit);
+    return in_functions < PORTS * 16 * 4 && BIT(bit) == PFS_INPUT ? (int)(in_functions / 4) : -1;
+}
+
 void ports_link(struct chip *chip, unsigned port)
 {
     put16(chip->ports, port * PORT_STRIDE + PCNTR2 + 2, levels_of(chip, port));

@@ -63,6 +63,11 @@ static void silent_uart(void)
     WAIT_UNTIL(REG32(0x40358048) >> 31);
 }
 
+static void button(void)
+{
+    WAIT_UNTIL(!(REG32(0x40400144) & BIT(13)));
+}
+
 NOINLINE int read_sensor(void)
 {
     bit_set();
@@ -95,5 +100,5 @@ static void timed_inputs(void)
 }
 
 CASES(CASE(bit_set), CASE(sign_bit), CASE(bit_cleared), CASE(field_equals), CASE(word_equals), CASE(two_bits),
-      CASE(variable), CASE(set_then_clear), CASE(other_generation), CASE(silent_uart), CASE(skipped),
-      CASE(timed_inputs));
+      CASE(variable), CASE(set_then_clear), CASE(other_generation), CASE(silent_uart), CASE(button),
+      CASE(skipped), CASE(timed_inputs));
