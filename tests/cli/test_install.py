@@ -25,8 +25,8 @@ class Installed(unittest.TestCase):
 
     def test_the_man_pages_render(self):
         for program, phrase in (("ra8emu", "--stop-pc LOCATION"), ("ra8prof", "--fail-above")):
-            done = subprocess.run(["man", "--warnings", "-l", self.prefix / f"share/man/man1/{program}.1"],
-                                  capture_output=True, text=True, env=os.environ | {"LC_ALL": "C"})
+            done = subprocess.run(["groff", "-man", "-ww", "-Tascii", "-P-cbou", f"share/man/man1/{program}.1"],
+                                  cwd=self.prefix, capture_output=True, text=True)
             self.assertEqual(done.stderr, "")
             self.assertIn(phrase, done.stdout)
             self.assertIn("EXAMPLES", done.stdout)

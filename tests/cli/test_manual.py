@@ -54,8 +54,7 @@ class Manual(unittest.TestCase):
                     tool("bash", "-ec", text, cwd=checkout, env=environment)
 
     def test_the_readme_lists_every_page_and_no_link_is_broken(self):
-        for page in PAGES[1:]:
-            self.assertIn(f"(docs/{page.name})", PAGES[0].read_text())
+        self.assertEqual([page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()], [])
         for page in PAGES:
             for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
                 self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
