@@ -144,8 +144,14 @@ void block_cache_harvest(struct core *core, bool keep)
 
 void block_cache_add_passes(struct core *core, struct block *block, unsigned taken, uint64_t count)
 {
+    struct exit *exit = &block->exits[taken];
     if (core->machine->settings.count_each_instruction)
         harvest_block(core, block, (uint64_t[2]){taken ? 0 : count, taken ? count : 0});
-    else
-        block->passes_granted[taken] += count;
+    block->passes_granted[taken] += count;
+    if (!exit->closes_loop)
+        return;
+    /* The loop is next looked at when it would have been, had these passes run. */
+    uint64_t period = UINT64_C(1) << exit->patience, left = exit->countdown;
+    exit->countdown = (uint32_t)(count < left ? left - count : period - (count - left) % period);
+    block->passes_granted[taken] += exit->countdown - left;
 }

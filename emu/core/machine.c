@@ -291,6 +291,11 @@ struct core_counters machine_counters(const struct machine *machine, unsigned co
     return core < machine->core_count ? machine->cores[core]->counters : (struct core_counters){0};
 }
 
+uint64_t machine_unicorn_instructions(const struct machine *machine)
+{
+    return machine->unicorn_instructions;
+}
+
 uint32_t machine_running_address(const struct machine *machine)
 {
     return machine->running->block->address & ~1U;

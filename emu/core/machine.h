@@ -144,6 +144,8 @@ const struct machine_stop *machine_run(struct machine *machine, uint32_t vector_
 void machine_stop(struct machine *machine, enum stop_kind kind, int status, const char *text);
 
 struct core_counters machine_counters(const struct machine *machine, unsigned core);
+/* How many of all cores' instructions Unicorn ran. */
+uint64_t machine_unicorn_instructions(const struct machine *machine);
 /* The block that is running. Safe in a signal handler, for sampling where the host's time goes. */
 uint32_t machine_running_address(const struct machine *machine);
 /* Such as "2.1.2". */

@@ -31,7 +31,7 @@ struct machine {
     char *reset_cause; /* while a reset is waiting to be done */
     /* Goes up when memory or a device may have changed behind a waiting core's back. */
     uint64_t disturbances;
-    uint64_t work_since_poll;
+    uint64_t work_since_poll, unicorn_instructions;
 
     struct event time_limit, idle_check;
     uint64_t idle_run_ticks;

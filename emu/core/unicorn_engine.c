@@ -273,8 +273,10 @@ static void visit(struct core *core, struct block *block)
     engine->segment = NULL;
     engine->outcome = RUNNING;
     engine->running = true;
+    uint64_t before = core->counters.instructions;
     uint32_t pc = unicorn_cpu_run(&engine->cpu, block->address);
     engine->running = false;
+    core->machine->unicorn_instructions += core->counters.instructions - before;
 
     if (core->block == entrance) {
         /* Nothing ran, so the host takes this block. */
