@@ -37,7 +37,8 @@ enum {
     MVFR2 = 0xF48,
 };
 
-enum { AIRCR_KEY = 0x05FA, AIRCR_SYSRESETREQ = 4, AIRCR_BFHFNMINS = 1 << 13, AIRCR_PRIS = 1 << 14 };
+enum { AIRCR_KEY = 0x05FA, AIRCR_SYSRESETREQ = 4, AIRCR_SYSRESETREQS = 8 };
+enum { AIRCR_BFHFNMINS = 1 << 13, AIRCR_PRIS = 1 << 14 };
 enum { CCR_FIXED_ONES = 0x201, CFSR_BUS_BITS = 0xFF00, ICSR_RETTOBASE = 1 << 11, ICSR_ISRPENDING = 1 << 22 };
 /* The bits of FPCCR that both Security states share. */
 enum { FPCCR_SHARED = 0x7C0001D4, FPCCR_BANKED = 0x0000062B };
@@ -101,7 +102,10 @@ static struct slot_set *set_for(struct nvic *nvic, enum slot_state state)
 static uint32_t read_icsr(struct processor *p, bool secure)
 {
     const struct nvic *nvic = &p->nvic;
-    uint32_t value = p->exception | slot_number(nvic_most_urgent(p)) << 12;
+    unsigned urgent = nvic_most_urgent(p);
+    if (urgent && !secure && p->model.armv81 && nvic_targets_secure(nvic, urgent))
+        urgent = EXCEPTION_HIDDEN;
+    uint32_t value = p->exception | slot_number(urgent) << 12;
     value |= slot_count(&nvic->active) <= 1 ? ICSR_RETTOBASE : 0;
     for (unsigned i = 0; i < p->model.interrupts; i++)
         value |= slot_in(&nvic->pending, EXCEPTION_FIRST_INTERRUPT + i) ? ICSR_ISRPENDING : 0;
@@ -136,8 +140,11 @@ static void write_shcsr(struct processor *p, bool secure, uint32_t value)
 {
     for (const struct handler_bit *row = handler_bits; row < handler_bits + COUNT_OF(handler_bits); row++) {
         unsigned slot = visible_slot(p, secure, row->exception);
-        if (slot && (row->exception > EXCEPTION_HARD_FAULT || row->state != ACTIVE))
-            slot_put(set_for(&p->nvic, row->state), slot, value >> row->bit & 1);
+        bool set = value >> row->bit & 1;
+        if (slot && set && row->state == PENDING)
+            nvic_pend(p, slot, p->now);
+        else if (slot && (row->exception > EXCEPTION_HARD_FAULT || row->state != ACTIVE))
+            slot_put(set_for(&p->nvic, row->state), slot, set);
     }
 }
 
@@ -157,8 +164,9 @@ static void write_aircr(struct processor *p, bool secure, uint32_t value)
     if (secure) {
         p->nvic.faults_non_secure = value & AIRCR_BFHFNMINS;
         p->nvic.favours_secure = value & AIRCR_PRIS;
+        p->reset_is_secure = value & AIRCR_SYSRESETREQS;
     }
-    if (value & AIRCR_SYSRESETREQ)
+    if (value & AIRCR_SYSRESETREQ && (secure || !p->reset_is_secure))
         p->hooks->reset_requested(p);
 }
 
@@ -238,7 +246,8 @@ bool control_block_read(struct processor *p, bool secure, uint32_t offset, uint3
     case AIRCR:
         *value = 0xFA050000 | (uint32_t)bank->prigroup << 8 |
                  (p->nvic.faults_non_secure ? AIRCR_BFHFNMINS : 0) |
-                 (secure && p->nvic.favours_secure ? AIRCR_PRIS : 0);
+                 (secure && p->nvic.favours_secure ? AIRCR_PRIS : 0) |
+                 (secure && p->reset_is_secure ? AIRCR_SYSRESETREQS : 0);
         break;
     case SHPR1:
     case SHPR2:
@@ -256,7 +265,8 @@ bool control_block_read(struct processor *p, bool secure, uint32_t offset, uint3
         *value = !p->model.armv81 ? 0 : bank->csselr ? INSTRUCTION_CACHE_SIZE_ID : DATA_CACHE_SIZE_ID;
         break;
     case FPCCR:
-        *value = bank->fpccr | (shared->fpccr & (FPCCR_LSPEN | FPCCR_CLRONRET));
+        *value = bank->fpccr | (shared->fpccr & (FPCCR_LSPEN | FPCCR_CLRONRET | FPCCR_MONRDY)) |
+                 (sees_bus_faults(p, secure) ? shared->fpccr & (FPCCR_HFRDY | FPCCR_BFRDY) : 0);
         break;
     default:
         return read_simple(p, secure, offset, value);

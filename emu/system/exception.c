@@ -145,8 +145,11 @@ static void take(struct processor *p, uint32_t exc_return, struct exception_tran
     result->pended_at = p->nvic.pended_at[slot];
     nvic_activate(p, slot);
     p->secure = exc_return & RETURN_ES;
-    if (!p->secure) {
-        memset(p->cpu.r, 0, (exc_return & RETURN_S ? 12 : 4) * sizeof *p->cpu.r);
+    /* Armv8.1-M clears the caller-saved registers for every handler. */
+    if (!p->secure || p->model.armv81) {
+        memset(p->cpu.r, 0, 4 * sizeof *p->cpu.r);
+        if (!p->secure && exc_return & RETURN_S)
+            memset(p->cpu.r + 4, 0, 8 * sizeof *p->cpu.r);
         p->cpu.r[12] = 0;
         processor_set_apsr(p, 0, true, true);
     }
@@ -164,11 +167,16 @@ struct exception_transfer exception_enter(struct processor *p)
 {
     struct exception_transfer result = {0};
     processor_begin_change(p);
-    push_state(p, &result);
-    take(p,
-         RETURN_FIXED_BITS | RETURN_DCRS | (p->secure ? RETURN_S : 0) | (p->fp_active ? 0 : RETURN_NO_FP) |
-             (p->exception ? 0 : RETURN_THREAD),
-         &result);
+    uint32_t exc_return = p->chain.exc_return;
+    if (exc_return) {
+        processor_stack(p, p->secure)->sp = p->chain.frame;
+        p->chain.exc_return = 0;
+    } else {
+        exc_return = RETURN_FIXED_BITS | RETURN_DCRS | (p->secure ? RETURN_S : 0) |
+                     (p->fp_active ? 0 : RETURN_NO_FP) | (p->exception ? 0 : RETURN_THREAD);
+        push_state(p, &result);
+    }
+    take(p, exc_return, &result);
     processor_end_change(p);
     return result;
 }
@@ -252,6 +260,27 @@ static bool pop_state(struct processor *p, uint32_t exc_return, struct exception
     return true;
 }
 
+/* The frame is neither checked nor restored: a kernel may well be about to abandon a broken one. */
+static void begin_chain(struct processor *p, uint32_t exc_return)
+{
+    struct requester who;
+    struct stack *stack = frame_stack(p, exc_return, &who);
+    uint32_t words[STATE_WORDS] = {0}, frame = stack->sp + (exc_return & RETURN_DCRS ? 0 : CALLEE_WORDS * 4);
+    const uint8_t *host = cpu_span(&p->cpu, frame, sizeof words, 4, false);
+    if (host)
+        memcpy(words, host, sizeof words);
+    else
+        (void)bus_peek(p->bus, p->number, frame, words, sizeof words);
+    p->chain.exc_return = exc_return;
+    p->chain.frame = stack->sp;
+    stack->sp =
+        (frame + frame_bytes(p, !(exc_return & RETURN_NO_FP), who.secure)) | (words[7] & XPSR_PADDED ? 4 : 0);
+    unsigned interrupted = words[7] & XPSR_EXCEPTION;
+    p->exception = exc_return & RETURN_THREAD ? 0 : interrupted ? interrupted : EXCEPTION_HIDDEN;
+    p->secure = who.secure;
+    p->pc = words[6] & ~1U;
+}
+
 /* Ends the running handler. Returns false, with a fault raised, if the value cannot be right. */
 static bool end_handler(struct processor *p, uint32_t *exc_return)
 {
@@ -281,7 +310,9 @@ struct exception_transfer exception_return(struct processor *p, uint32_t exc_ret
     bool valid = end_handler(p, &exc_return);
     bool has_callee = exc_return & RETURN_S && !(exc_return & RETURN_ES && exc_return & RETURN_DCRS);
     exc_return = (exc_return & ~(uint32_t)RETURN_DCRS) | (has_callee ? 0 : RETURN_DCRS);
-    if (!valid || !pop_state(p, exc_return, &result))
+    if (valid && nvic_preempting(p, true))
+        begin_chain(p, exc_return);
+    else if (!valid || !pop_state(p, exc_return, &result))
         take(p, exc_return, &result);
     processor_end_change(p);
     return result;

@@ -14,5 +14,7 @@ struct exception_transfer {
 
 /* Takes the most urgent pending exception, which must pre-empt. It may lock the processor up instead. */
 struct exception_transfer exception_enter(struct processor *p);
-/* Returns from the running handler. A fault on the way enters its handler over the same frame. */
+/* Returns from the running handler. A fault on the way enters its handler over the same frame. If another
+ * exception now pre-empts, exception_enter must come next: the frame stays where it is, and until then the
+ * mode, PC and SP merely show what was interrupted. */
 struct exception_transfer exception_return(struct processor *p, uint32_t exc_return);

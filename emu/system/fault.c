@@ -1,5 +1,7 @@
 #include "emu/system/fault.h"
 
+#include "emu/system/security.h"
+
 #include <stdio.h>
 
 static const struct fault_kind {
@@ -70,40 +72,53 @@ static void record(struct processor *p, enum fault fault, bool secure)
     }
 }
 
-/* Returns what became of the exception, to end its description with. */
-static const char *pend_or_escalate(struct processor *p, unsigned number, bool secure)
+static unsigned slot_for(const struct processor *p, unsigned number, bool secure)
 {
-    unsigned slot =
-        nvic_slot(number, secure || (number == EXCEPTION_HARD_FAULT && !p->nvic.faults_non_secure));
-    int running = nvic_execution_priority(p, true);
-    const char *outcome = "";
-    if (number != EXCEPTION_HARD_FAULT &&
-        (!slot_in(&p->nvic.enabled, slot) || nvic_group_priority(p, slot) >= running)) {
-        slot = nvic_slot(EXCEPTION_HARD_FAULT,
-                         nvic_targets_secure(&p->nvic, slot) || !p->nvic.faults_non_secure);
+    return nvic_slot(number, secure || (number == EXCEPTION_HARD_FAULT && !p->nvic.faults_non_secure));
+}
+
+/* Returns what became of the exception, to end its description with. With `may_wait`, a HardFault that
+ * cannot run at once does not lock the processor up. */
+static const char *pend(struct processor *p, unsigned slot, bool ready, bool may_wait)
+{
+    bool escalates = !ready && slot_number(slot) != EXCEPTION_HARD_FAULT;
+    if (escalates) {
+        slot = slot_for(p, EXCEPTION_HARD_FAULT, nvic_targets_secure(&p->nvic, slot));
         p->hfsr |= HFSR_FORCED;
-        outcome = ", escalated to HardFault";
     }
     processor_interrupt_blocks(p);
-    if (nvic_group_priority(p, slot) >= running) {
+    if (!ready && !may_wait && !nvic_is_ready(p, slot, nvic_execution_priority(p, true))) {
         p->locked_up = true;
         return ", where no handler can run";
     }
     nvic_pend(p, slot, p->now);
-    return outcome;
+    return escalates ? ", escalated to HardFault" : "";
 }
 
-void fault_raise(struct processor *p, enum fault fault, bool secure)
+static const char *pend_or_escalate(struct processor *p, unsigned number, bool secure)
+{
+    unsigned slot = slot_for(p, number, secure);
+    return pend(p, slot, nvic_is_ready(p, slot, nvic_execution_priority(p, true)), false);
+}
+
+static void describe(struct processor *p, enum fault fault, const char *outcome)
 {
     static const char *const exception_names[] = {"HardFault", "MemManage", "BusFault", "UsageFault",
                                                   "SecureFault"};
     const struct fault_kind *kind = &kinds[fault];
-    record(p, fault, secure);
-    const char *outcome = pend_or_escalate(p, kind->exception, secure);
+    /* Stacking for a stack overflow usually overflows too. */
+    if (strstr(p->fault_cause, kind->meaning) && !p->locked_up)
+        return;
     size_t used = strlen(p->fault_cause);
     (void)snprintf(p->fault_cause + used, sizeof p->fault_cause - used, "%s%s (%s %s)%s",
                    used ? "; then " : "", kind->meaning,
                    exception_names[kind->exception - EXCEPTION_HARD_FAULT], kind->name, outcome);
+}
+
+void fault_raise(struct processor *p, enum fault fault, bool secure)
+{
+    record(p, fault, secure);
+    describe(p, fault, pend_or_escalate(p, kinds[fault].exception, secure));
 }
 
 void fault_raise_supervisor_call(struct processor *p)
@@ -113,6 +128,15 @@ void fault_raise_supervisor_call(struct processor *p)
         p->fault_has_address = false;
         (void)snprintf(p->fault_cause, sizeof p->fault_cause, "SVC while its priority is masked%s", outcome);
     }
+}
+
+/* Failing to fetch an instruction comes before finding that it is not Thumb code. */
+static enum trap fetch_first(struct processor *p)
+{
+    uint16_t halfword = 0;
+    if (!security_check_fetch(p, p->pc, true))
+        return TRAP_RAISED;
+    return bus_peek(p->bus, p->number, p->pc, &halfword, 2) ? TRAP_INVALID_STATE : TRAP_FETCH;
 }
 
 void fault_raise_for_trap(struct processor *p, enum trap trap)
@@ -130,16 +154,34 @@ void fault_raise_for_trap(struct processor *p, enum trap trap)
         [TRAP_BREAKPOINT] = FAULT_DEBUGEVT,
         [TRAP_FETCH] = FAULT_IBUSERR,
     };
-    if (trap != TRAP_RAISED)
+    if (trap == TRAP_INVALID_STATE && !p->thumb)
+        trap = fetch_first(p);
+    if (trap == TRAP_BREAKPOINT &&
+        nvic_is_ready(p, EXCEPTION_DEBUG_MONITOR, nvic_execution_priority(p, true))) {
+        p->dfsr |= DFSR_BKPT;
+        nvic_pend(p, EXCEPTION_DEBUG_MONITOR, p->now);
+    } else if (trap != TRAP_RAISED) {
         fault_raise(p, by_trap[trap], p->secure);
+    }
+}
+
+static enum fault by_cause(enum trap trap, enum fault bus, enum fault mpu, enum fault security)
+{
+    return trap == TRAP_MPU ? mpu : trap == TRAP_SECURITY ? security : bus;
 }
 
 void fault_raise_for_frame(struct processor *p, enum trap trap, enum frame_access access, bool secure)
 {
-    static const uint8_t by_access[][3] = {
-        [FRAME_STACKING] = {FAULT_STKERR, FAULT_MSTKERR, FAULT_AUVIOL},
-        [FRAME_UNSTACKING] = {FAULT_UNSTKERR, FAULT_MUNSTKERR, FAULT_AUVIOL},
-        [FRAME_LAZY_STACKING] = {FAULT_LSPERR, FAULT_MLSPERR, FAULT_SECURE_LSPERR},
-    };
-    fault_raise(p, by_access[access][trap == TRAP_MPU ? 1 : trap == TRAP_SECURITY ? 2 : 0], secure);
+    fault_raise(p,
+                access == FRAME_STACKING ? by_cause(trap, FAULT_STKERR, FAULT_MSTKERR, FAULT_AUVIOL)
+                                         : by_cause(trap, FAULT_UNSTKERR, FAULT_MUNSTKERR, FAULT_AUVIOL),
+                secure);
+}
+
+void fault_raise_for_lazy_stacking(struct processor *p, enum trap trap, bool secure, bool ready,
+                                   bool hard_fault_ready)
+{
+    enum fault fault = by_cause(trap, FAULT_LSPERR, FAULT_MLSPERR, FAULT_SECURE_LSPERR);
+    record(p, fault, secure);
+    describe(p, fault, pend(p, slot_for(p, kinds[fault].exception, secure), ready, hard_fault_ready));
 }

@@ -38,6 +38,9 @@ void fault_raise(struct processor *p, enum fault fault, bool secure);
 void fault_raise_for_trap(struct processor *p, enum trap trap);
 void fault_raise_supervisor_call(struct processor *p);
 
-enum frame_access { FRAME_STACKING, FRAME_UNSTACKING, FRAME_LAZY_STACKING };
+enum frame_access { FRAME_STACKING, FRAME_UNSTACKING };
 /* The fault for a failed access to an exception frame. */
 void fault_raise_for_frame(struct processor *p, enum trap trap, enum frame_access access, bool secure);
+/* The same for lazy stacking, which goes by whether the handlers could have run when it was deferred. */
+void fault_raise_for_lazy_stacking(struct processor *p, enum trap trap, bool secure, bool ready,
+                                   bool hard_fault_ready);

@@ -40,6 +40,22 @@ static void put_bit(uint32_t *word, uint32_t bit, bool set)
     *word = set ? *word | bit : *word & ~bit;
 }
 
+/* A fault in the deferred stacking escalates as it would have done now. */
+static void note_ready_faults(struct processor *p)
+{
+    int running = nvic_execution_priority(p, true);
+    uint32_t *shared = &p->banks[SECURE].fpccr;
+    put_bit(shared, FPCCR_HFRDY, running >= 0);
+    put_bit(shared, FPCCR_BFRDY, nvic_is_ready(p, EXCEPTION_BUS_FAULT, running));
+    put_bit(shared, FPCCR_SFRDY, nvic_is_ready(p, EXCEPTION_SECURE_FAULT, running));
+    put_bit(shared, FPCCR_MONRDY, nvic_is_ready(p, EXCEPTION_DEBUG_MONITOR, running));
+    put_bit(&current_bank(p)->fpccr, FPCCR_MMRDY,
+            nvic_is_ready(p, nvic_slot(EXCEPTION_MEM_MANAGE, p->secure), running));
+    for (unsigned secure = 0; secure < 2; secure++)
+        put_bit(&p->banks[secure].fpccr, FPCCR_UFRDY,
+                nvic_is_ready(p, nvic_slot(EXCEPTION_USAGE_FAULT, secure), running));
+}
+
 void fp_context_defer(struct processor *p, uint32_t address, bool past_limit)
 {
     struct bank *bank = current_bank(p);
@@ -49,6 +65,7 @@ void fp_context_defer(struct processor *p, uint32_t address, bool past_limit)
     put_bit(&bank->fpccr, FPCCR_THREAD, !p->exception);
     put_bit(&bank->fpccr, FPCCR_SPLIMVIOL, past_limit);
     put_bit(&p->banks[SECURE].fpccr, FPCCR_S, p->secure);
+    note_ready_faults(p);
     p->fp_ready = false;
 }
 
@@ -84,14 +101,21 @@ static bool finish_lazy_stacking(struct processor *p)
     enum trap trap = bank->fpccr & FPCCR_SPLIMVIOL
                          ? TRAP_NONE
                          : fp_context_transfer(p, bank->fpcar, with_callee, true, who);
-    bank->fpccr &= ~(uint32_t)FPCCR_LSPACT;
     if (trap) {
-        fault_raise_for_frame(p, trap, FRAME_LAZY_STACKING, secure);
-        p->cpu.trap = TRAP_RAISED;
-    } else if (with_callee) {
-        fp_context_clear(p, true);
+        uint32_t ready = trap == TRAP_MPU
+                             ? bank->fpccr & FPCCR_MMRDY
+                             : p->banks[SECURE].fpccr & (trap == TRAP_SECURITY ? FPCCR_SFRDY : FPCCR_BFRDY);
+        fault_raise_for_lazy_stacking(p, trap, secure, ready, p->banks[SECURE].fpccr & FPCCR_HFRDY);
+        /* A fault that cannot run yet waits, and the instruction goes ahead. */
+        if (p->locked_up || nvic_preempting(p, true)) {
+            p->cpu.trap = TRAP_RAISED;
+            return false;
+        }
     }
-    return !trap;
+    bank->fpccr &= ~(uint32_t)FPCCR_LSPACT;
+    if (with_callee)
+        fp_context_clear(p, true);
+    return true;
 }
 
 static bool needs_fresh_context(const struct processor *p)

@@ -4,13 +4,19 @@
 #include "emu/isa/encoding.h"
 #include "emu/system/memory.h"
 
-/* LSPEN, S, TS and the CLRONRET bits are not banked, and are kept in the Secure bank. */
+/* The bits that are not banked are kept in the Secure bank. */
 enum {
     FPCCR_LSPACT = 1 << 0,
     FPCCR_USER = 1 << 1,
     FPCCR_S = 1 << 2,
     FPCCR_THREAD = 1 << 3,
+    FPCCR_HFRDY = 1 << 4,
+    FPCCR_MMRDY = 1 << 5,
+    FPCCR_BFRDY = 1 << 6,
+    FPCCR_SFRDY = 1 << 7,
+    FPCCR_MONRDY = 1 << 8,
     FPCCR_SPLIMVIOL = 1 << 9,
+    FPCCR_UFRDY = 1 << 10,
     FPCCR_TS = 1 << 26,
     FPCCR_CLRONRET = 1 << 28,
     FPCCR_LSPEN = 1 << 30,

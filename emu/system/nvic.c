@@ -139,6 +139,11 @@ bool nvic_priority_is_negative(const struct processor *p, bool secure)
            (slot_in(&nvic->active, EXCEPTION_NMI) && nvic_targets_secure(nvic, EXCEPTION_NMI) == secure);
 }
 
+bool nvic_is_ready(const struct processor *p, unsigned slot, int running)
+{
+    return slot_in(&p->nvic.enabled, slot) && nvic_group_priority(p, slot) < running;
+}
+
 /* Lower goes first: by group, then subpriority, then number, then Secure before Non-secure. */
 static int urgency(const struct processor *p, unsigned slot)
 {

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 enum {
+    EXCEPTION_HIDDEN = 1, /* what Non-secure code sees in place of a Secure exception's number */
     EXCEPTION_NMI = 2,
     EXCEPTION_HARD_FAULT = 3,
     EXCEPTION_MEM_MANAGE = 4,
@@ -65,6 +66,8 @@ int nvic_group_priority(const struct processor *p, unsigned slot);
 int nvic_execution_priority(const struct processor *p, bool with_primask);
 /* Whether a Security state is in HardFault or NMI, or has FAULTMASK set. */
 bool nvic_priority_is_negative(const struct processor *p, bool secure);
+/* Whether an exception is enabled and would pre-empt the priority `running`. */
+bool nvic_is_ready(const struct processor *p, unsigned slot, int running);
 /* The slot of the most urgent exception that is pending and enabled, or 0. */
 unsigned nvic_most_urgent(const struct processor *p);
 /* The same, if it pre-empts what is running. */

@@ -78,12 +78,18 @@ struct processor {
     bool secure, fp_active, secure_fp_active; /* the last two are CONTROL.FPCA and SFPA */
     unsigned exception;                       /* IPSR */
     bool event, locked_up;
+    /* Between the two halves of a tail-chain, the frame that is still on the stack; else `exc_return` is 0.
+     */
+    struct {
+        uint32_t exc_return, frame;
+    } chain;
     bool stack_changed; /* by MSR, from `previous_sp`; whoever reports it clears it */
     uint32_t previous_sp;
     struct bank banks[2];
     struct nvic nvic;
     struct protection protection;
     struct trace_units trace;
+    bool reset_is_secure; /* AIRCR.SYSRESETREQS */
     uint32_t hfsr, dfsr, bfar, sfsr, sfar, nsacr;
     uint32_t *plain_registers; /* those of the private bus that only hold a value */
 

@@ -7,7 +7,7 @@
 
 #define SECURE_GATEWAY 0xE97FE97FU
 #define FNC_RETURN 0xFEFFFFFFU
-enum { SAVED_SFPA = 1 << 20, SAVED_EXCEPTION = 0x1FF, HIDDEN_EXCEPTION = 1 };
+enum { SAVED_SFPA = 1 << 20, SAVED_EXCEPTION = 0x1FF };
 
 static bool is_gateway(struct processor *p, uint32_t address)
 {
@@ -48,7 +48,7 @@ bool security_function_return(struct processor *p)
         return false;
     }
     unsigned exception = saved[1] & SAVED_EXCEPTION;
-    if (p->exception != (exception ? HIDDEN_EXCEPTION : 0)) {
+    if (p->exception != (exception ? EXCEPTION_HIDDEN : 0)) {
         fault_raise(p, FAULT_INVPC, NON_SECURE);
         return false;
     }
@@ -111,7 +111,7 @@ INSN_HANDLER(call_non_secure)
     cpu->r[REG_SP] = sp;
     cpu->r[REG_LR] = FNC_RETURN;
     if (p->exception)
-        p->exception = HIDDEN_EXCEPTION;
+        p->exception = EXCEPTION_HIDDEN;
     return leave_secure_state(p, op, target);
 }
 

@@ -23,7 +23,8 @@ enum {
     DEMCR = 0xEDFC,
 };
 
-enum { ENABLE = 1, DEMCR_TRCENA = 1 << 24, PMU_RESET_EVENTS = 2, PMU_RESET_CYCLES = 4, PMU_CYCLE_BIT = 31 };
+enum { ENABLE = 1, DEMCR_MON_EN = 1 << 16, DEMCR_TRCENA = 1 << 24 };
+enum { PMU_RESET_EVENTS = 2, PMU_RESET_CYCLES = 4, PMU_CYCLE_BIT = 31 };
 enum { EVENT_SW_INCR = 0x00, EVENT_INST_RETIRED = 0x08, EVENT_CPU_CYCLES = 0x11, EVENT_CHAIN = 0x1E };
 #define PMU_ALL_COUNTERS (1U << PMU_CYCLE_BIT | ((1U << PMU_EVENT_COUNTERS) - 1))
 
@@ -230,6 +231,8 @@ bool trace_units_write(struct processor *p, uint32_t offset, uint32_t value, uin
         break;
     case DEMCR:
         plain = &units->demcr;
+        if (mask & DEMCR_MON_EN)
+            slot_put(&p->nvic.enabled, EXCEPTION_DEBUG_MONITOR, value & DEMCR_MON_EN);
         break;
     default:
         if (is_counter_register(p, offset))
