@@ -1,0 +1,10 @@
+#pragma once
+
+#include "system.h"
+
+/* Makes some random changes to the interrupt system, each of which may start handlers that do the same. */
+void storm(unsigned steps);
+/* Lets whatever is pending run. */
+void storm_calm(void);
+/* With TrustZone, runs a storm in the other Security state. */
+void storm_cross(void);
