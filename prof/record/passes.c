@@ -69,7 +69,9 @@ static bool stack_is_as_before(const struct core_recorder *core, union cost leng
 static void sample_passes(struct core_recorder *core, union cost length, union cost skipped)
 {
     const struct pass *pass = &core->pass;
-    uint64_t parts = skipped.instructions / core->sampler.interval;
+    const uint64_t *intervals = core->sampler.intervals;
+    uint64_t parts = core->wait.open ? skipped.ticks / intervals[ACTIVITY_WAIT]
+                                     : skipped.instructions / intervals[ACTIVITY_WORK];
     parts = pass->segment_count == 1 || !parts ? 1 : parts > MAX_PARTS ? MAX_PARTS : parts;
     union cost now = core_now(core), done = {0};
     for (uint64_t part = 1; part <= parts; part++) {
@@ -80,10 +82,12 @@ static void sample_passes(struct core_recorder *core, union cost length, union c
              segment++)
             place -= segment->cost.instructions;
         union cost reached = cost_share(skipped, part, parts);
+        uint32_t node = node_at(core->recorder, segment->node)->real;
         if (core->wait.open)
-            sampler_waited(&core->sampler, reached.ticks - done.ticks);
-        sampler_advance(&core->sampler, cost_plus(now, reached),
-                        node_at(core->recorder, segment->node)->real);
+            sampler_rest(&core->sampler, cost_plus(now, done), node, ACTIVITY_WAIT,
+                         cost_minus(reached, done));
+        else
+            sampler_advance(&core->sampler, cost_plus(now, reached), node);
         done = reached;
     }
 }
@@ -109,7 +113,7 @@ static void repeat(struct core_recorder *core, union cost length, uint64_t times
         waits_add_idle(core, segment->node, segment->phase,
                        (struct idle){.wait_ticks = segment->cost.ticks * times});
     }
-    core->wait.charged_to += skipped.ticks;
+    core->wait.charged_to = cost_plus(core->wait.charged_to, skipped);
     if (!core->recorder->paused && pass->segment_count)
         sample_passes(core, length, skipped);
 }

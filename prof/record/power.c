@@ -62,8 +62,7 @@ void recorder_frequency_changed(struct core_recorder *core, uint64_t hz)
     calls_flush(core);
     power_charge_run(core);
     union cost now = core_now(core);
-    if (!core->recorder->paused)
-        sampler_cut(&core->sampler, now, running_node(core));
+
     core->hz = hz;
     core->period = ticks_per_period(hz);
     core->tick_offset = now.ticks - now.cycles * core->period;
@@ -83,7 +82,7 @@ void recorder_slept(struct core_recorder *core, uint32_t address, enum power_mod
     power_charge_run(core);
     union cost now = core_now(core);
     if (!core->recorder->paused) {
-        sampler_slept(&core->sampler, now, running_node(core), ticks);
+        sampler_rest(&core->sampler, now, running_node(core), ACTIVITY_SLEEP, (union cost){.ticks = ticks});
         waits_add_sleep(core, address, ticks, woke);
     }
     core->tick_offset += ticks;

@@ -1,30 +1,30 @@
 /* One core's stacks in time order, in bounded memory.
  *
  * Time is cut into stretches. At first each has one stack and the record is exact. Once the store is full,
- * neighbours merge, and a stretch stands for one stack drawn from its instructions and one drawn from its
- * sleep. Each draw is in proportion to weight, so periodic code cannot alias; the generator's seed is fixed.
- */
+ * neighbours merge, and a stretch stands for one stack drawn from its work, one from its waiting and one from
+ * its sleep, so that an idle system's work still shows. Each draw is in proportion to weight, so periodic
+ * code cannot alias; the generator's seed is fixed. */
 #pragma once
 
 #include "prof/model/profile.h"
 
+enum activity { ACTIVITY_WORK, ACTIVITY_WAIT, ACTIVITY_SLEEP, ACTIVITY_COUNT };
+
 struct stretch {
-    union cost work; /* without sleep */
-    struct idle idle;
-    uint32_t node, sleep_node;
+    union cost costs[ACTIVITY_COUNT];
+    uint32_t nodes[ACTIVITY_COUNT]; /* PROFILE_NONE where there is no cost */
 };
 
 struct sampler {
     uint64_t due; /* sampler_advance can be left out while the core has run fewer instructions than this */
     ARRAY(struct stretch) stretches;
-    size_t samples, limit; /* a stretch is two samples if its nodes differ */
+    size_t samples, limit; /* a stretch is a sample for each of its distinct nodes */
     bool exact;
-    bool keeps_cuts; /* there is still room to part waiting and sleep from work in the same stack */
-    bool cut;        /* the next stretch must not join the last */
+    bool keeps_order; /* there is still room for the order of work, waiting and sleep within one stack */
     uint64_t start_ticks, random;
-    uint64_t interval, sleep_interval; /* the usual size of a stretch, in instructions and in ticks asleep */
+    uint64_t intervals[ACTIVITY_COUNT]; /* the usual size of a stretch: instructions of work, or else ticks */
     struct stretch open;
-    union cost opened_at;  /* moved on by the open stretch's sleep */
+    union cost opened_at;  /* moved on by the open stretch's waiting and sleep, so what follows it is work */
     uint64_t length, pick; /* in instructions from `opened_at`: its end, and its next draw */
     uint64_t least_span;   /* the draws so far cover at least this many instructions */
 };
@@ -36,12 +36,9 @@ void sampler_set_limit(struct sampler *sampler, size_t limit);
 
 /* `node` has been the stack since its last change, and is about to change. */
 void sampler_advance(struct sampler *sampler, union cost now, uint32_t node);
-/* The same, for a change in the kind of work. */
-void sampler_cut(struct sampler *sampler, union cost now, uint32_t node);
-/* That much of the time up to the next advance was waiting. */
-void sampler_waited(struct sampler *sampler, uint64_t ticks);
-/* A sleep, or one more part of it, begins at `now`. */
-void sampler_slept(struct sampler *sampler, union cost now, uint32_t node, uint64_t ticks);
+/* From `now`, `node` waits or sleeps for `cost`. */
+void sampler_rest(struct sampler *sampler, union cost now, uint32_t node, enum activity activity,
+                  union cost cost);
 
 /* Ends the open stretch, which has been advanced to `now`. */
 void sampler_close(struct sampler *sampler, union cost now, uint32_t node);

@@ -217,8 +217,7 @@ struct pass {
 struct wait {
     bool open;
     uint32_t row;
-    union cost began;
-    uint64_t charged_to;
+    union cost began, charged_to;
 };
 
 struct open_mask {

@@ -83,10 +83,10 @@ static void note_idling(struct core_recorder *core, uint64_t until, uint64_t tic
 
 void waits_charge(struct core_recorder *core)
 {
-    uint64_t now = core_now(core).ticks, ticks = now - core->wait.charged_to;
+    union cost now = core_now(core), cost = cost_minus(now, core->wait.charged_to);
     frames_settle(core);
-    waits_add_idle(core, core->top->node, core->top->phase, (struct idle){.wait_ticks = ticks});
-    sampler_waited(&core->sampler, ticks);
+    waits_add_idle(core, core->top->node, core->top->phase, (struct idle){.wait_ticks = cost.ticks});
+    sampler_rest(&core->sampler, core->wait.charged_to, running_node(core), ACTIVITY_WAIT, cost);
     core->wait.charged_to = now;
     struct track *track = core->running;
     track->last_wait.makes_calls |= track->last_wait.frame != track->depth - 1;
@@ -94,20 +94,17 @@ void waits_charge(struct core_recorder *core)
         track->last_wait.frame = track->depth - 1;
 }
 
-/* What a loop had used before it was recognised, but not from before its frame, the recording or the last
- * wait. */
+/* What a loop had used before it was recognised, as far as that has not been accounted for otherwise. */
 static union cost head_start(const struct core_recorder *core, struct core_counters already)
 {
-    const struct track *track = core->running;
-    union cost cost = {.by = {already.instructions, already.cycles, already.cycles * core->period}};
-    union cost own = track_own(track), in_frame = cost_minus(own, core->top->entry);
-    union cost since_idle = cost_minus(core_now(core), core->work_began);
-    for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {
-        uint64_t most =
-            in_frame.by[metric] < since_idle.by[metric] ? in_frame.by[metric] : since_idle.by[metric];
-        if (cost.by[metric] > most)
-            cost.by[metric] = most;
-    }
+    union cost cost = {.by = {already.instructions, already.cycles, already.cycles * core->period}},
+               now = core_now(core);
+    const union cost limits[] = {cost_minus(track_own(core->running), core->top->entry),
+                                 cost_minus(now, core->work_began), cost_minus(now, core->sampler.opened_at)};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i].instructions < cost.instructions || limits[i].cycles < cost.cycles ||
+            limits[i].ticks < cost.ticks)
+            cost = limits[i];
     return cost;
 }
 
@@ -134,10 +131,10 @@ void recorder_wait_started(struct core_recorder *core, enum wait_kind kind, uint
     uint32_t row = row_for(core, kind, loop_address, watched);
     bool goes_on = resumes_last_wait(track, row, track_own(track).instructions - head.instructions);
     core->recorder->profile->waits.items[row].episodes += !goes_on;
-    core->wait = (struct wait){.open = true, .row = row, .began = began, .charged_to = began.ticks};
+    core->wait = (struct wait){.open = true, .row = row, .began = began, .charged_to = began};
     if (!goes_on)
         track->last_wait = (struct last_wait){.row = row, .frame = track->depth - 1};
-    sampler_cut(&core->sampler, began, running_node(core));
+
     core_schedule(core);
 }
 
@@ -161,7 +158,7 @@ void recorder_wait_ended(struct core_recorder *core)
     core->wait = (struct wait){0};
     core->work_began = now;
     core->pass.open = false;
-    sampler_cut(&core->sampler, now, running_node(core));
+
     core_schedule(core);
 }
 

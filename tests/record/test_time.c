@@ -73,6 +73,28 @@ static void work_and_sleep_are_each_sampled_fairly(void **state)
     stage_close(stage);
 }
 
+static void a_spinning_idle_loop_does_not_crowd_out_the_work(void **state)
+{
+    (void)state;
+    struct stage *stage = OPEN();
+    for (int i = 0; i < 50000; i++) {
+        recorder_wait_started(stage->core, WAIT_SPIN, 2, 0, (struct core_counters){0});
+        run(stage, 1000000);
+        interrupt(stage, 15, ISR, 0);
+        call_leaf(stage, A, 25);
+        run(stage, 75);
+        end_interrupt(stage);
+    }
+    const struct profile *profile = stage_finish(stage);
+    uint64_t sampled = 0;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        if (profile->nodes.items[profile->samples.items[i].node].function == A)
+            sampled += profile->samples.items[i].weight.instructions;
+    assert_in_range(sampled, 50000 * 22, 50000 * 28);
+    assert_in_range(profile->samples.count, 4096, 16384);
+    stage_close(stage);
+}
+
 static void one_long_call_is_neither_swallowed_nor_swallows(void **state)
 {
     (void)state;
@@ -300,6 +322,7 @@ int main(void)
         cmocka_unit_test(samples_are_exact_up_to_the_limit),
         cmocka_unit_test(periodic_code_does_not_alias),
         cmocka_unit_test(work_and_sleep_are_each_sampled_fairly),
+        cmocka_unit_test(a_spinning_idle_loop_does_not_crowd_out_the_work),
         cmocka_unit_test(one_long_call_is_neither_swallowed_nor_swallows),
         cmocka_unit_test(a_main_loop_neither_floods_nor_hides_phases),
         cmocka_unit_test(an_interrupted_wait_is_one_episode),
