@@ -28,7 +28,7 @@ def ending(scenario):
 
 
 def backtraces(report):
-    return [re.findall(r"#\d+ +0x\w+ +(\w+)", fault) for fault in report.split("ra8emu: fault:")[1:]]
+    return [re.findall(r"#\d+ +0x\w+ +(\w+)", text) for text in report.split("Backtrace")[1:]]
 
 
 class Faults(Comparison):
