@@ -162,12 +162,13 @@ FOR_WIDE_SIZES(vcadd, set_sum(cpu, op, QN, turned(QM, 2U * op->y + 1, type), fal
 FOR_WIDE_SIZES(vcmul, set_product(cpu, op, part_for_turn(QN, op->y, type), turned(QM, op->y, type), type));
 FOR_WIDE_SIZES(vcmla, set_fused(cpu, op, QD, part_for_turn(QN, op->y, type), turned(QM, op->y, type), type));
 
+/* Sums run in the same pipeline as integer arithmetic, and so overlap with products. */
 static const struct encoding rows[] = {
-    {"1110 1111 000f nnn0 ddd0 1101 0100 mmm0", "vadd.f{size} {Qd=}, {Qn}, {Qm}", vadd, FLOAT},
-    {"111f 1110 0011 nnn0 ddd0 1111 0100 mmmm", "vadd.f{size} {Qd=}, {Qn}, {Bm}", vadd, FLOAT},
-    {"1110 1111 001f nnn0 ddd0 1101 0100 mmm0", "vsub.f{size} {Qd=}, {Qn}, {Qm}", vsub, FLOAT},
-    {"111f 1110 0011 nnn0 ddd1 1111 0100 mmmm", "vsub.f{size} {Qd=}, {Qn}, {Bm}", vsub, FLOAT},
-    {"1111 1111 001f nnn0 ddd0 1101 0100 mmm0", "vabd.f{size} {Qd=}, {Qn}, {Qm}", vabd, FLOAT},
+    {"1110 1111 000f nnn0 ddd0 1101 0100 mmm0", "vadd.f{size} {Qd=}, {Qn}, {Qm}", vadd, INTEGER},
+    {"111f 1110 0011 nnn0 ddd0 1111 0100 mmmm", "vadd.f{size} {Qd=}, {Qn}, {Bm}", vadd, INTEGER},
+    {"1110 1111 001f nnn0 ddd0 1101 0100 mmm0", "vsub.f{size} {Qd=}, {Qn}, {Qm}", vsub, INTEGER},
+    {"111f 1110 0011 nnn0 ddd1 1111 0100 mmmm", "vsub.f{size} {Qd=}, {Qn}, {Bm}", vsub, INTEGER},
+    {"1111 1111 001f nnn0 ddd0 1101 0100 mmm0", "vabd.f{size} {Qd=}, {Qn}, {Qm}", vabd, INTEGER},
     {"1111 1111 000f nnn0 ddd0 1101 0101 mmm0", "vmul.f{size} {Qd=}, {Qn}, {Qm}", vmul, FLOAT},
     {"111f 1110 0011 nnn1 ddd0 1110 0110 mmmm", "vmul.f{size} {Qd=}, {Qn}, {Bm}", vmul, FLOAT},
     {"1110 1111 000f nnn0 ddd0 1100 0101 mmm0", "vfma.f{size} {Qd+}, {Qn}, {Qm}", vfma, FLOAT},
@@ -176,7 +177,8 @@ static const struct encoding rows[] = {
     {"111f 1110 0011 nnn1 ddd1 1110 0100 mmmm", "vfmas.f{size} {Qd+}, {Qn}, {Rm}", vfmas, FLOAT},
     {"1111 1111 1011 ss01 ddd0 0111 0100 mmm0", "vabs.f{size} {Qd=}, {Qm}", vabs, FLOAT},
     {"1111 1111 1011 ss01 ddd0 0111 1100 mmm0", "vneg.f{size} {Qd=}, {Qm}", vneg, FLOAT},
-    {"1111 110y 100g nnn0 ddd0 1000 0100 mmm0", "vcadd.f{size} {Qd=}, {Qn}, {Qm}, #{y:90,270}", vcadd, FLOAT},
+    {"1111 110y 100g nnn0 ddd0 1000 0100 mmm0", "vcadd.f{size} {Qd=}, {Qn}, {Qm}, #{y:90,270}", vcadd,
+     INTEGER},
     {"111g 1110 0011 nnn0 dddy 1110 0000 mmmy", "vcmul.f{size} {Qd=}, {Qn}, {Qm}, #{y:0,90,180,270}", vcmul,
      FLOAT},
     {"1111 110y y01g nnn0 ddd0 1000 0100 mmm0", "vcmla.f{size} {Qd+}, {Qn}, {Qm}, #{y:0,90,180,270}", vcmla,

@@ -120,9 +120,9 @@ FOR_WIDE_SIZES(vmaxnmv, (extreme_across(cpu, op, type), insn_next(cpu, op)));
 #define COMPARE "{compare}.f{size} {y:eq,-,ne,-,ge,gt,lt,le}"
 
 static const struct encoding rows[] = {
-    {"111f 1110 0i11 nnn1 iiiy 1111 y000 mmmy", COMPARE ", {Qn}, {Qm}", vcmp, FLOAT,
+    {"111f 1110 0i11 nnn1 iiiy 1111 y000 mmmy", COMPARE ", {Qn}, {Qm}", vcmp, .unit = UNIT_VECTOR_PREDICATE,
      .writes = USES_PREDICATE},
-    {"111f 1110 0i11 nnn1 iiiy 1111 y1y0 mmmm", COMPARE ", {Qn}, {Zm}", vcmp, FLOAT,
+    {"111f 1110 0i11 nnn1 iiiy 1111 y1y0 mmmm", COMPARE ", {Qn}, {Zm}", vcmp, .unit = UNIT_VECTOR_PREDICATE,
      .writes = USES_PREDICATE},
     {"1111 1111 00yf nnn0 ddd0 1111 0101 mmm0", "v{y:max,min}nm.f{size} {Qd=}, {Qn}, {Qm}", vmaxnm, FLOAT},
     {"111f 1110 0011 1111 dddy 1110 1000 mmm1", "v{y:max,min}nma.f{size} {Qd+}, {Qm}", vmaxnma, FLOAT},

@@ -57,9 +57,9 @@ INSN_HANDLER(vpst)
 #define COMPARE "{compare}.{y:i,u,i,u,s,s,s,s}{size} {y:eq,cs,ne,hi,ge,gt,lt,le}"
 
 static const struct encoding rows[] = {
-    {"1111 1110 0iss nnn1 iiiy 1111 y000 mmmy", COMPARE ", {Qn}, {Qm}", vcmp, INTEGER,
+    {"1111 1110 0iss nnn1 iiiy 1111 y000 mmmy", COMPARE ", {Qn}, {Qm}", vcmp, .unit = UNIT_VECTOR_PREDICATE,
      .writes = USES_PREDICATE},
-    {"1111 1110 0iss nnn1 iiiy 1111 y1y0 mmmm", COMPARE ", {Qn}, {Zm}", vcmp, INTEGER,
+    {"1111 1110 0iss nnn1 iiiy 1111 y1y0 mmmm", COMPARE ", {Qn}, {Zm}", vcmp, .unit = UNIT_VECTOR_PREDICATE,
      .writes = USES_PREDICATE},
     {"1111 1110 0i11 0001 iii0 1111 0100 1101", "vpst{block}", ONLY(vpst), .unit = UNIT_VECTOR_PREDICATE,
      .reads = USES_PREDICATE},

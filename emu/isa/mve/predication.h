@@ -159,37 +159,33 @@ ALWAYS_INLINE const struct insn *set_p0(struct cpu *cpu, const struct insn *op, 
 enum vector_condition { LANES_EQ, LANES_CS, LANES_NE, LANES_HI, LANES_GE, LANES_GT, LANES_LT, LANES_LE };
 
 /* Handler sets, as in extension_table.h. The SIZES sets run signed and unsigned lanes alike, as signed. */
-#define FOR_SIZES(name, result)                                                                              \
-    TYPED_HANDLER(name, S8, result)                                                                          \
-    TYPED_HANDLER(name, S16, result)                                                                         \
-    TYPED_HANDLER(name, S32, result)                                                                         \
+/* clang-format off */
+#define FOR_SIZES(name, result) \
+    TYPED_HANDLER(name, S8, result) TYPED_HANDLER(name, S16, result) TYPED_HANDLER(name, S32, result) \
     HANDLER_SET(name, name##_S8, name##_S16, name##_S32, [U8] = name##_S8, name##_S16, name##_S32)
-#define FOR_NARROW_SIZES(name, result)                                                                       \
-    TYPED_HANDLER(name, S8, result) TYPED_HANDLER(name, S16, result) HANDLER_SET(name, name##_S8, name##_S16)
-#define FOR_WIDE_SIZES(name, result)                                                                         \
-    TYPED_HANDLER(name, S16, result)                                                                         \
-    TYPED_HANDLER(name, S32, result)                                                                         \
+#define FOR_NARROW_SIZES(name, result) \
+    TYPED_HANDLER(name, S8, result) TYPED_HANDLER(name, S16, result) \
+    HANDLER_SET(name, name##_S8, name##_S16)
+#define FOR_WIDE_SIZES(name, result) \
+    TYPED_HANDLER(name, S16, result) TYPED_HANDLER(name, S32, result) \
     HANDLER_SET(name, [S16] = name##_S16, name##_S32, [U16] = name##_S16, name##_S32)
-#define FOR_TYPES(name, result)                                                                              \
-    TYPED_HANDLER(name, S8, result)                                                                          \
-    TYPED_HANDLER(name, S16, result)                                                                         \
-    TYPED_HANDLER(name, S32, result)                                                                         \
-    TYPED_HANDLER(name, U8, result) TYPED_HANDLER(name, U16, result) TYPED_HANDLER(name, U32, result)        \
-        HANDLER_SET(name, name##_S8, name##_S16, name##_S32, [U8] = name##_U8, name##_U16, name##_U32)
-#define FOR_NARROW_TYPES(name, result)                                                                       \
-    TYPED_HANDLER(name, S8, result)                                                                          \
-    TYPED_HANDLER(name, S16, result)                                                                         \
-    TYPED_HANDLER(name, U8, result)                                                                          \
-    TYPED_HANDLER(name, U16, result) HANDLER_SET(name, name##_S8, name##_S16, [U8] = name##_U8, name##_U16)
-#define FOR_WIDE_TYPES(name, result)                                                                         \
-    TYPED_HANDLER(name, S16, result)                                                                         \
-    TYPED_HANDLER(name, S32, result)                                                                         \
-    TYPED_HANDLER(name, U16, result)                                                                         \
-    TYPED_HANDLER(name, U32, result)                                                                         \
-        HANDLER_SET(name, [S16] = name##_S16, name##_S32, [U16] = name##_U16, name##_U32)
-#define FOR_WORDS(name, result)                                                                              \
-    TYPED_HANDLER(name, S32, result)                                                                         \
-    TYPED_HANDLER(name, U32, result) HANDLER_SET(name, name##_S32, [U8] = name##_U32)
+#define FOR_TYPES(name, result) \
+    TYPED_HANDLER(name, S8, result) TYPED_HANDLER(name, S16, result) TYPED_HANDLER(name, S32, result) \
+    TYPED_HANDLER(name, U8, result) TYPED_HANDLER(name, U16, result) TYPED_HANDLER(name, U32, result) \
+    HANDLER_SET(name, name##_S8, name##_S16, name##_S32, [U8] = name##_U8, name##_U16, name##_U32)
+#define FOR_NARROW_TYPES(name, result) \
+    TYPED_HANDLER(name, S8, result) TYPED_HANDLER(name, S16, result) \
+    TYPED_HANDLER(name, U8, result) TYPED_HANDLER(name, U16, result) \
+    HANDLER_SET(name, name##_S8, name##_S16, [U8] = name##_U8, name##_U16)
+#define FOR_WIDE_TYPES(name, result) \
+    TYPED_HANDLER(name, S16, result) TYPED_HANDLER(name, S32, result) \
+    TYPED_HANDLER(name, U16, result) TYPED_HANDLER(name, U32, result) \
+    HANDLER_SET(name, [S16] = name##_S16, name##_S32, [U16] = name##_U16, name##_U32)
+#define FOR_WORDS(name, result) \
+    TYPED_HANDLER(name, S32, result) \
+    TYPED_HANDLER(name, U32, result) \
+    HANDLER_SET(name, name##_S32, [U8] = name##_U32)
+/* clang-format on */
 #define FOR_BITS(name, result)                                                                               \
     INSN_HANDLER(name##_bits)                                                                                \
     {                                                                                                        \
