@@ -103,8 +103,5 @@ ALWAYS_INLINE const struct insn *write_back(struct cpu *cpu, const struct insn *
     TYPED_HANDLER(name, F64, result)                                                                         \
     HANDLER_SET(name, [F16] = name##_F16, name##_F32, name##_F64)
 
-/* Sets of one handler, which finds the lane type in op->z if it needs it. */
+/* The set of a row that has no size field. */
 #define ONLY(handler) ((insn_handler *const[LANE_TYPES]){handler, [U8] = (handler)})
-#define ANY_FLOAT(handler)                                                                                   \
-    ((insn_handler *const[LANE_TYPES]){                                                                      \
-        [F16] = (handler), handler, handler, [U16] = (handler), handler, handler})

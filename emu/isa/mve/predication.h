@@ -192,8 +192,6 @@ enum vector_condition { LANES_EQ, LANES_CS, LANES_NE, LANES_HI, LANES_GE, LANES_
         return result;                                                                                       \
     }                                                                                                        \
     HANDLER_SET(name, name##_bits)
-#define ANY_SIZE(handler)                                                                                    \
-    ((insn_handler *const[LANE_TYPES]){handler, handler, handler, [U8] = (handler), handler, handler})
 
 /* The commonest units, to keep a row on one line. */
 #define INTEGER .unit = UNIT_VECTOR_INTEGER
