@@ -6,7 +6,7 @@ from harness import emulate, qemu
 
 class Interrupts(Comparison):
     def test_a_storm_goes_as_on_qemu(self):
-        image = firmware("interrupts.c", "storm.c", flags=[f"-DSEED={SEED}", "-DTRUSTZONE=0"])
+        image = firmware("interrupts.c", "storm.c", flags=[f"-DSEED={SEED}"])
         reference = qemu(image)
         entries = [line.split() for line in reference.console.splitlines() if line.startswith("enter")]
         self.assertLessEqual({"ffffffe1", "ffffffe9", "ffffffed", "fffffff1", "fffffff9", "fffffffd"},

@@ -5,7 +5,7 @@ from harness import emulate, new_folder, qemu
 from trustzone import QEMU_BOARD, QEMU_MEMORY, RA8_MEMORY, project
 
 INVEP, INVIS, INVER, AUVIOL, INVTRAN = 1, 2, 4, 8, 16
-SECURE_FAULTS = [AUVIOL, AUVIOL, INVEP, INVEP, INVTRAN, 0, AUVIOL, INVER, INVIS, 0, AUVIOL, 0, 0, 0, INVEP]
+SECURE_FAULTS = [AUVIOL, AUVIOL, INVEP, INVEP, INVTRAN, 0, AUVIOL, INVER, INVIS, 0, AUVIOL, 0, 0, 0, INVEP, 0]
 
 
 def secure_faults(console):
@@ -14,7 +14,7 @@ def secure_faults(console):
 
 class TrustZone(Comparison):
     def compare(self, compiler):
-        secure, non_secure = project(QEMU_MEMORY, compiler, rounds=48)
+        secure, non_secure = project(QEMU_MEMORY, compiler)
         reference = qemu(secure, "-device", f"loader,file={non_secure}")
         self.assertEqual(secure_faults(reference.console), SECURE_FAULTS)
         board = new_folder() / "board.ini"
@@ -35,7 +35,7 @@ class TrustZone(Comparison):
         self.compare("clang-m85")
 
     def test_stacks_read_through_the_veneers_on_an_ra8(self):
-        run = emulate(*project(RA8_MEMORY, "gcc-m55", rounds=4))
+        run = emulate(*project(RA8_MEMORY, "gcc-m55"))
         self.assertEqual(secure_faults(run.console), SECURE_FAULTS)
         self.assertRegex(run.report, r"SecureFault AUVIOL\)\n.*accessing 0x22\w+ in factor")
 

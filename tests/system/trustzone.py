@@ -30,10 +30,9 @@ def _layout(code, data, more=""):
         {more}""")
 
 
-def project(memory, compiler, rounds):
+def project(memory, compiler):
     """The Secure image and the Non-secure one, which is linked with the first's import library."""
-    flags = [f"-DSEED={SEED}", "-DTRUSTZONE=1", f"-DROUNDS={rounds}", f"-DNS_CODE={memory.code}",
-             f"-DNS_DATA={memory.data}"]
+    flags = [f"-DSEED={SEED}", "-DTRUSTZONE=1", f"-DNS_CODE={memory.code}", f"-DNS_DATA={memory.data}"]
     veneers = memory.secure_code + 0x8000
 
     def secure(*link_flags):

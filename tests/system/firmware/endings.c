@@ -19,7 +19,8 @@ static NOINLINE uint32_t recurse(uint32_t depth)
 
 static NOINLINE void reset_twice(void)
 {
-    SHOW("boot", ++boots, zero, MRS(primask), SYST_CSR, ISER(0), SHPR(14), CCR & 16);
+    boots++;
+    SHOW("boot", boots, zero, MRS(primask), SYST_CSR, ISER(0), SHPR(14), CCR & 16);
     zero = ISER(0) = SYST_CSR = 1;
     SHPR(14) = 0x80;
     ASM("cpsid i");

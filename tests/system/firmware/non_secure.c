@@ -1,6 +1,8 @@
 /* The Non-secure half: calls each way, storms in both states, and then one violation after another. */
 #include "trustzone.h"
 
+enum { READ_ONLY = 4 };
+
 static uint32_t next_violation;
 
 static NOINLINE uint32_t innermost(uint32_t value)
@@ -33,6 +35,13 @@ __attribute__((naked)) void SVC_Handler(void)
 __attribute__((naked)) void UsageFault_Handler(void)
 {
     __asm("udf 0");
+}
+
+/* This runs only once AIRCR.BFHFNMINS is set. */
+void HardFault_Handler(void)
+{
+    SHOW("own fault", MRS(ipsr), CFSR, HFSR, SHCSR, AIRCR);
+    finish(0);
 }
 
 static void supervise(void (*routine)(void))
@@ -108,8 +117,17 @@ static void violate(void)
     case 14:
         ASM("movs r0, #0\n blx r0");
         break;
+    case 15:
+        MPU_RNR = 0;
+        MPU_RBAR = (NS_DATA + 0x4000) | READ_ONLY;
+        MPU_RLAR = (NS_DATA + 0x4000) | 1;
+        MPU_CTRL = 5;
+        BARRIER();
+        REG32(NS_DATA + 0x4000) = 0;
+        break;
     default:
-        finish(0);
+        secure_misbehave(3, 0);
+        ASM("udf 0");
     }
     print("no fault\n");
     finish(1);
@@ -120,7 +138,7 @@ int main(void)
     call_both_ways();
     SHOW("hidden", MRS(psp_ns), SAU_CTRL, ISER(0), ITNS(0), NSACR, SFSR);
     secure_set_callback(called_back);
-    for (uint32_t round = 0; round < ROUNDS; round++) {
+    for (uint32_t round = 0; round < 48; round++) {
         secure_prepare(round);
         storm(12);
         storm_calm();

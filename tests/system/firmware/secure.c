@@ -7,7 +7,7 @@
 typedef __attribute__((cmse_nonsecure_call)) void non_secure_routine(void);
 typedef __attribute__((cmse_nonsecure_call)) uint32_t non_secure_function(uint32_t);
 
-enum { HALF = 0x8000, NSC = 2 };
+enum { HALF = 0x8000, NSC = 2, BFHFNMINS = 1 << 13 };
 
 static non_secure_routine *callback, *after_fault;
 static volatile float factor = 3;
@@ -83,6 +83,8 @@ ENTRY void secure_misbehave(uint32_t how, void (*function)(void))
         NSACR = 0;
     if (how == 2)
         SHCSR = 0;
+    if (how == 3)
+        AIRCR = AIRCR_KEY | BFHFNMINS;
     BARRIER();
 }
 

@@ -2,6 +2,13 @@
 
 #include "system.h"
 
+#ifndef SEED
+#define SEED 1
+#endif
+#ifndef TRUSTZONE
+#define TRUSTZONE 0
+#endif
+
 /* Makes some random changes to the interrupt system, each of which may start handlers that do the same. */
 void storm(unsigned steps);
 /* Lets whatever is pending run. */
