@@ -20,8 +20,8 @@
     ROW("PSCU", &attribution_type, 0x40204000), \
     ROW("ICU_COMMON", &pin_control_type, 0x40006000), \
     ROW("ICU", &icu_type, 0x4000C000, .per_core = n(false, true)), \
-    ROW("DMAC", &dmac_type, 0x4000A000, .event = n(0x011, 0x040), STOP('A', 22), .per_core = n(false, \
-        true)), \
+    ROW("DMAC", &dmac_type, 0x4000A000, .event = n(0x011, 0x040), STOP('A', 22), \
+        .per_core = n(false, true)), \
     ROW("DTC", &dtc_type, 0x4000AC00, .event = n(0x021, 0x052), STOP('A', 22), .per_core = n(false, true)), \
     ROW("ELC", &elc_type, 0x40201000, .event = n(0x083, 0x0CC), STOP('C', 14), \
         .events = n("SOFTWARE_EVENT_0 SOFTWARE_EVENT_1", \
@@ -29,8 +29,8 @@
     ROW("PORT", &ports_type, 0x40400000, .event = n(0x088, 0x0D0)), \
     ROW("PFS", &pin_functions_type, 0x40400800), \
     ROW("PMISC", &pin_protection_type, 0x40400D00), \
-    ROW("SCI", &sci_type, 0x40358000, UNITS(n(0x21F, 0x3FF), 0x100), EVENTS(n(0x124, 0x2C4), 7), STOP('B', \
-        31)), \
+    ROW("SCI", &sci_type, 0x40358000, UNITS(n(0x21F, 0x3FF), 0x100), EVENTS(n(0x124, 0x2C4), 7), \
+        STOP('B', 31)), \
     ROW("GPT", &gpt_type, 0x40322000, UNITS(n(0x3C3F, 0x3C0F), 0x100), EVENTS(n(0x0A1, 0x181), 9), \
         STOP('E', 31)), \
     ROW("AGT", &agt_type, 0x40221000, UNITS(3, 0x100), EVENTS(n(0x046, 0x086), 3), STOP('D', 5)), \

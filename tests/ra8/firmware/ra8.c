@@ -76,7 +76,7 @@ int main(void)
     REG32(0xE000EDFC) |= BIT(24);
     REG32(0xE0001000) |= 1;
     REG16(SYSTEM + 0x3FA) = 0xA503;
-    for (char letter = 'B'; letter <= 'E'; letter++)
+    for (int letter = 'B'; letter <= 'E'; letter++)
         MSTPCR(letter) = 0;
     test_cases[chosen_case].run();
     return 0;

@@ -124,7 +124,7 @@ static void uart_fifo_receives(void)
     open_uart(RE | RIE);
     wait_for(0, 1);
     CHECK_NEAR(interrupted_at[0] - start, 4 * FRAME, LATENCY);
-    for (char expected = '1'; expected <= '4'; expected++)
+    for (int expected = '1'; expected <= '4'; expected++)
         CHECK_EQUAL(SCI(RDR), expected);
     wait_for(0, 2);
     CHECK_NEAR(interrupted_at[0] - start, 6 * FRAME + 15 * 32, LATENCY);
