@@ -142,13 +142,19 @@ static uint32_t fp_state(void)
     return FPCCR & (TRUSTZONE ? ~0xC0U : ~0U);
 }
 
+/* For RETTOBASE, QEMU 7.2 counts both copies of a banked exception as one. */
+static uint32_t interrupt_state(void)
+{
+    return ICSR & (TRUSTZONE ? ~0x800U : ~0U);
+}
+
 void storm(unsigned steps)
 {
     enum { DEEPEST = 6 };
     depth++;
     while (depth < DEEPEST && steps--) {
         uint32_t kind = pick(3) ? change_something() : change_with_live_registers();
-        SHOW(SIDE "step", kind, ICSR, SHCSR, ISPR(0), IABR(0), IABR(1) | IABR(2), MRS(basepri),
+        SHOW(SIDE "step", kind, interrupt_state(), SHCSR, ISPR(0), IABR(0), IABR(1) | IABR(2), MRS(basepri),
              MRS(primask) | MRS(faultmask) << 1, MRS(control), fp_state());
         if (TRUSTZONE && !pick(8) && !MRS(faultmask))
             storm_cross();
