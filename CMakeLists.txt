@@ -12,6 +12,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 option(RA8_TESTS "Build the tests" OFF)
 option(RA8_WERROR "Treat warnings as errors" OFF)
 option(RA8_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RA8_FUZZ "Build tests/fuzz with libFuzzer; needs Clang and RA8_SANITIZE" OFF)
 
 add_compile_definitions(_GNU_SOURCE RA8_VERSION="${PROJECT_VERSION}")
 # Contracting a*b+c would round guest floating point differently from the core.
@@ -21,6 +22,9 @@ if(RA8_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(RA8_FUZZ)
+  string(APPEND CMAKE_C_FLAGS " -fsanitize=fuzzer-no-link")
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 

@@ -118,6 +118,9 @@ int ending_conclude(struct session *session, const struct machine_stop *stop)
     else
         conclude_unrecorded(&ending);
     free(ending.verdict.reason);
+    if (session->options->machine.engine == ENGINE_UNICORN)
+        terminal_say(NULL, "Unicorn ran %" PRIu64 " of %" PRIu64 " instructions",
+                     machine_unicorn_instructions(session->machine), session_instructions(session));
 
     /* A console that stalled until the watchdog ended the run has been explained already. */
     int console_error = session->terminal.console_error;

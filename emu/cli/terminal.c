@@ -9,14 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char erase_line[] = "\r\033[K";
 
 void terminal_init(struct terminal *terminal, struct watchdog *watchdog)
 {
-    *terminal =
-        (struct terminal){.watchdog = watchdog, .shared = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO)};
+    struct stat out, err;
+    bool shared = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+                  out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+    *terminal = (struct terminal){.watchdog = watchdog, .shared = shared};
 }
 
 static void hide_progress(struct terminal *terminal)

@@ -10,7 +10,7 @@
 struct terminal {
     struct watchdog *watchdog;
     int console_error; /* an errno value; once set, console output is dropped */
-    bool shared;       /* the console and the messages are on one screen */
+    bool shared;       /* the console and the messages go to one screen or file */
     bool mid_line, progress_shown, input_ended;
     size_t output_size, input_size, input_next;
     uint8_t output[PIPE_BUF], input[4096];

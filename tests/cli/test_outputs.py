@@ -87,6 +87,11 @@ class Names(unittest.TestCase):
             markers = saved.execute("SELECT start_ticks / 14400000000, text FROM markers WHERE kind = 0").fetchall()
         self.assertEqual(markers, [(0, "first"), (1, "$ ")])
 
+    def test_a_report_starts_on_a_line_of_its_own_in_a_shared_log(self):
+        image = program('int main(void) { print("$ "); return 0; }')
+        with start(image, new_folder(), "--profile", "off", stderr=subprocess.STDOUT) as process:
+            self.assertTrue(process.stdout.read().startswith(b"$ \nra8emu: "))
+
     def test_no_source(self):
         image = workload()
         with_source, without = (emulate(image, *more).output("html").stat().st_size for more in ([], ["--no-source"]))
