@@ -22,6 +22,8 @@ struct loader {
     /* An honest file spends at least a byte on each value. Defaults and generated columns need not. */
     uint64_t bytes_left;
     struct error *error;
+    const struct table *table; /* being read */
+    size_t count;              /* of its rows so far */
 };
 
 static uint32_t big_endian(const uint8_t *bytes)
@@ -119,37 +121,50 @@ static char *place_row(struct profile *profile, const struct table *table, int64
     return (uint64_t)id < rows.count ? rows.items + (size_t)id * table->row_size : NULL;
 }
 
-static bool read_rows(struct loader *loader, const struct table *table, sqlite3_stmt *statement)
+static bool read_row(struct loader *loader, sqlite3_value **values)
 {
-    size_t count = 0;
-    int status;
-    for (; (status = sqlite3_step(statement)) == SQLITE_ROW; count++) {
-        char *row = place_row(loader->profile, table, sqlite3_column_int64(statement, 0), count);
-        if (!row || !spend(loader, table->column_count))
-            return error_set(loader->error, "the rows of %s are misnumbered", table->name);
-        for (size_t i = 0; i < table->column_count; i++)
-            if (!read_column(loader, sqlite3_column_value(statement, (int)i + 1), &table->columns[i], row))
-                return error_set(loader->error, "row %zu of %s has a bad %s", count, table->name,
-                                 table->columns[i].name);
-    }
-    if (status != SQLITE_DONE)
-        return error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
-    return count || table->shape != SHAPE_SINGLE || error_set(loader->error, "%s is empty", table->name);
+    const struct table *table = loader->table;
+    char *row = place_row(loader->profile, table, sqlite3_value_int64(values[0]), loader->count);
+    if (!row || !spend(loader, table->column_count))
+        return error_set(loader->error, "the rows of %s are misnumbered", table->name);
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!read_column(loader, values[i + 1], &table->columns[i], row))
+            return error_set(loader->error, "row %zu of %s has a bad %s", loader->count, table->name,
+                             table->columns[i].name);
+    loader->count++;
+    return true;
+}
+
+/* Rows arrive as the arguments of an aggregate function, which is much quicker than stepping to each. */
+static void take_row(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    struct loader *loader = sqlite3_user_data(context);
+    (void)count;
+    if (!read_row(loader, values))
+        sqlite3_result_error(context, loader->error->text, -1);
+}
+
+static void take_end(sqlite3_context *context)
+{
+    (void)context;
 }
 
 static bool read_table(struct loader *loader, const struct table *table)
 {
+    loader->table = table;
+    loader->count = 0;
     sqlite3_str *text = sqlite3_str_new(loader->database);
-    sqlite3_str_appendall(text, "SELECT id");
+    sqlite3_str_appendall(text, "SELECT take(id");
     for (size_t i = 0; i < table->column_count; i++)
         sqlite3_str_appendf(text, ",%s", table->columns[i].name);
-    sqlite3_str_appendf(text, " FROM %s ORDER BY rowid", table->name);
+    sqlite3_str_appendf(text, ") FROM %s NOT INDEXED", table->name);
     sqlite3_stmt *statement = NULL;
-    bool read = database_prepare(loader->database, text, &statement) == SQLITE_OK
-                    ? read_rows(loader, table, statement)
-                    : error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
+    bool read = (database_prepare(loader->database, text, &statement) == SQLITE_OK &&
+                 sqlite3_step(statement) == SQLITE_ROW) ||
+                error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
     sqlite3_finalize(statement);
-    return read;
+    return read && (loader->count || table->shape != SHAPE_SINGLE ||
+                    error_set(loader->error, "%s is empty", table->name));
 }
 
 /* A file must hold data only: a view or a virtual table could run for ever. */
@@ -171,6 +186,8 @@ struct profile *store_load(const char *path, unsigned skip, struct error *error)
     bool loaded = database_open(path, SQLITE_OPEN_READONLY, &loader.database) == SQLITE_OK;
     if (loaded) {
         distrust(loader.database, loader.bytes_left);
+        sqlite3_create_function(loader.database, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &loader, NULL,
+                                take_row, take_end);
         loaded = sqlite3_exec(loader.database, "PRAGMA cache_size = 64; PRAGMA cell_size_check = ON; BEGIN",
                               NULL, NULL, NULL) == SQLITE_OK;
     }
