@@ -77,7 +77,10 @@ static char *advise_skipping(struct chip *chip, const struct stuck_poll *poll)
 {
     uint32_t function = program_span_at(chip->program, poll->pc).function;
     if (function == PROGRAM_NO_FUNCTION)
-        return alloc_printf("[registers]\n0x%08X = VALUE ; one that ends the loop\n", poll->watched);
+        return alloc_printf(poll->is_register
+                                ? "[registers]\n0x%08X = 1 ; or whichever value ends the loop\n"
+                                : "[inputs]\nevery 1ms = write 0x%08X 1 ; or whichever value ends the loop\n",
+                            poll->watched);
     return alloc_printf("[skip]\n%s = 0\n", program_function(chip->program, function)->symbol);
 }
 
@@ -101,8 +104,12 @@ char *chip_poll_advice(struct chip *chip, const struct stuck_poll *poll)
         return alloc_printf("[inputs]\n%lluus = pin P%X%02d %s\n", microseconds, (unsigned)pin / 16, pin % 16,
                             value >> bit & 1 ? "high" : "low");
     char *place = place_of(chip, poll);
-    char *advice = owner ? alloc_printf("[registers]\n%s = 0x%X mask 0x%X\n", place, value & mask, mask)
-                         : alloc_printf("[inputs]\n%lluus = write %s 0x%X\n", microseconds, place, value);
+    char *advice =
+        owner ? alloc_printf("[registers]\n%s = 0x%X mask 0x%X\n", place, value & mask, mask)
+              : alloc_printf("[inputs]\n%lluus = write %s 0x%X\n%s", microseconds, place, value,
+                             chip->serial.reader < SERIAL_RTT
+                                 ? "; if it waits for typing, use this instead: 0 = uart \"text\\r\"\n"
+                                 : "");
     free(place);
     return advice;
 }

@@ -14,7 +14,8 @@ struct rehearsal {
     const struct stuck_poll *poll;
     uint32_t registers[16];
     uint32_t value; /* what the watched place reads as */
-    bool read_watched;
+    bool read_watched, any_change_will_do;
+    unsigned stuck_steps;
     struct {
         uint32_t address;
         uint8_t byte;
@@ -146,8 +147,10 @@ static bool keeps_looping(struct rehearsal *rehearsal, uint32_t value)
         rehearsal->read_watched = false;
         if (!step(rehearsal, &it_state))
             return false;
-        if (polls && rehearsal->read_watched && ++reads == 3)
-            return true;
+        if (polls && rehearsal->read_watched && ++reads == 3) {
+            rehearsal->stuck_steps = value == rehearsal->poll->value ? steps : rehearsal->stuck_steps;
+            return !rehearsal->any_change_will_do || steps == rehearsal->stuck_steps;
+        }
     }
     return false;
 }
@@ -193,7 +196,11 @@ bool rehearsal_solve(struct machine *machine, const struct stuck_poll *poll, uin
     for (unsigned number = 0; number < 16; number++)
         rehearsal->registers[number] = target.read_register(target.machine, poll->core, number);
 
-    bool solved = keeps_looping(rehearsal, poll->value) && search(rehearsal, value);
+    bool loops = keeps_looping(rehearsal, poll->value), solved = loops && search(rehearsal, value);
+    if (loops && !solved) { /* code may leave the loop, deal with what it found, and soon be back */
+        rehearsal->any_change_will_do = true;
+        solved = search(rehearsal, value);
+    }
     *mask = 0;
     for (unsigned bit = 0; solved && bit < 8 * poll->size; bit++) {
         uint32_t flipped = *value ^ 1U << bit;

@@ -28,6 +28,20 @@ static bool read_control_block(struct chip *chip, struct control_block *block)
            memcmp(block->id, ID, sizeof ID) == 0 && block->up_count <= MAX_UP_BUFFERS;
 }
 
+/* 0xFF and the byte after it choose one of the viewer's terminals. All of them go to the console. */
+static void print_text(struct chip *chip, uint8_t *bytes, size_t size)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < size; i++) {
+        bool names_terminal = chip->rtt.switching;
+        chip->rtt.switching = !names_terminal && bytes[i] == 0xFF;
+        if (!names_terminal && !chip->rtt.switching)
+            bytes[kept++] = bytes[i];
+    }
+    if (kept)
+        serial_print(chip, SERIAL_RTT, bytes, kept);
+}
+
 static void drain(void *data)
 {
     struct chip *chip = data;
@@ -42,7 +56,7 @@ static void drain(void *data)
         uint32_t size = (uint32_t)earlier(end - ring.read_offset, sizeof bytes);
         if (!bus_peek(chip->bus, 0, ring.buffer + ring.read_offset, bytes, size))
             return;
-        serial_print(chip, SERIAL_RTT, bytes, size);
+        print_text(chip, bytes, size);
         ring.read_offset = (ring.read_offset + size) % ring.size;
     }
     bus_poke(chip->bus, 0, address + offsetof(struct ring, read_offset), &ring.read_offset, 4);

@@ -56,6 +56,7 @@ struct serial {
 
 struct rtt {
     uint32_t control_block;
+    bool switching; /* between terminals */
     struct event retry, search;
     uint64_t search_interval; /* 0 unless the control block has to be searched for */
 };

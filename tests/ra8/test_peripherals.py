@@ -21,7 +21,7 @@ SURROUNDINGS = {
     "uart_echo": ('[inputs]\n1ms = uart "one; "\n50ms = sci3 "#two\\n"', "ONE; #TWO\n"),
     "uart_fifo_receives": ('[inputs]\n0 = uart "123456"', ""),
     "every_channel": ("", {1: "012349", 2: "0123456789"}),
-    "rtt_echo": ('[inputs]\n0 = rtt "through the rings\\n"', "through the rings\n"),
+    "rtt_echo": ('[inputs]\n0 = rtt "through \\xFF1the rings\\n"', "through the rings\n"),
     "dmac_feeds_the_uart": ("", MESSAGE),
     "dtc_feeds_the_uart": ("", MESSAGE),
 }

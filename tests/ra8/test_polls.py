@@ -31,6 +31,9 @@ class Polls(unittest.TestCase):
         self.assertIn("pin PA13 low", run_case("polls", "button", status=125).report)
         self.assertIn("TSN+0x2 = 0x0 mask 0x1", run_case("polls", "bit_cleared", status=125).report)
 
+    def test_a_loop_that_comes_back_is_still_solved(self):
+        self.assertRegex(advice_in(run_case("polls", "queue", status=125)), r"write (head|tail) 0x1$")
+
     def test_the_other_generation_is_recognised(self):
         for generation, other in (1, "RA8D2"), (2, "RA8D1"):
             stuck = run_case("polls", "other_generation", generation=generation, status=125)

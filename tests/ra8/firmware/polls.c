@@ -68,6 +68,15 @@ static void button(void)
     WAIT_UNTIL(!(REG32(0x40400144) & BIT(13)));
 }
 
+static volatile uint32_t head, tail;
+
+/* Whatever it reads, it is soon waiting again. */
+static void queue(void)
+{
+    for (;; tail = head)
+        WAIT_UNTIL(tail != head);
+}
+
 NOINLINE int read_sensor(void)
 {
     bit_set();
@@ -101,4 +110,4 @@ static void timed_inputs(void)
 
 CASES(CASE(bit_set), CASE(sign_bit), CASE(bit_cleared), CASE(field_equals), CASE(word_equals), CASE(two_bits),
       CASE(variable), CASE(set_then_clear), CASE(other_generation), CASE(silent_uart), CASE(button),
-      CASE(skipped), CASE(timed_inputs));
+      CASE(queue), CASE(skipped), CASE(timed_inputs));
