@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { SAVE_DELAY_MS } from '../../viewer/ui/store.js';
 import { LAPTOP, scratch } from './support.mjs';
 
 const ROW_HEIGHT = 18;
@@ -202,15 +203,17 @@ export class Reader {
     }
 
     /**
-     * Waits for the address to hold a field.
+     * A field of the address. Timers fire in order, so one as long as the page's own comes after its last save.
      * @param {string} name
      */
     async saved(name) {
-        const value = await this.page.waitForFunction(
-            (key) => new URLSearchParams(location.hash.slice(1)).get(key),
-            name,
-            { polling: 20 },
+        await this.settle();
+        return this.page.evaluate(
+            async ([key, delay]) => {
+                await new Promise((resolve) => setTimeout(resolve, delay));
+                return new URLSearchParams(location.hash.slice(1)).get(key);
+            },
+            [name, SAVE_DELAY_MS],
         );
-        return value.jsonValue();
     }
 }

@@ -1,7 +1,7 @@
 /** Holds what the reader has chosen, and keeps it in the URL's fragment. */
 
 /** Browsers limit how often the address may change. */
-const SAVE_DELAY_MS = 150;
+export const SAVE_DELAY_MS = 150;
 
 /** @template {Record<string, any>} S whose values are strings, flags and pairs of numbers */
 export class Store {
