@@ -64,6 +64,12 @@ __attribute__((naked)) static void return_as_function(void)
     __asm("mvn lr, #0x1000000\n bx lr");
 }
 
+/* QEMU may skip the check of a fetch from a page that Secure code has read, as it has the vector table's. */
+__attribute__((aligned(1024))) static void out_of_reach(void)
+{
+    finish(1);
+}
+
 static void violate(void)
 {
     uint32_t data = secure_address(0), code = secure_address(1);
@@ -83,7 +89,7 @@ static void violate(void)
         ((void (*)(void))((uint32_t)secure_add + 4))();
         break;
     case 4:
-        secure_misbehave(0, violate);
+        secure_misbehave(0, out_of_reach);
         break;
     case 5:
         secure_misbehave(1, 0);
