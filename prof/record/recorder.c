@@ -236,6 +236,14 @@ void recorder_add_instruction(struct recorder *recorder, uint32_t address, union
         return;
     uint32_t index = index_map_get(&recorder->instruction_rows, address);
     if (index == INDEX_NONE) {
+        enum { MAX_ADDRESSES = 1 << 20 };
+        if (recorder->instructions.count == MAX_ADDRESSES) {
+            note_limit(recorder, LIMIT_ADDRESSES,
+                       "Instructions ran at more than %d addresses. The later ones are missing from the "
+                       "figures for lines and instructions; those for functions are exact.",
+                       MAX_ADDRESSES);
+            return;
+        }
         index = (uint32_t)recorder->instructions.count;
         index_map_set(&recorder->instruction_rows, address, index);
         ARRAY_PUSH(recorder->instructions)->address = address;

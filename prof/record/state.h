@@ -340,7 +340,15 @@ static inline bool core_is_watchful(const struct core_recorder *core)
 
 /* recorder.c */
 
-enum limit { LIMIT_DEPTH, LIMIT_THREADS, LIMIT_UNNAMED, LIMIT_WAITS, LIMIT_MARKERS, LIMIT_NOTES };
+enum limit {
+    LIMIT_DEPTH,
+    LIMIT_THREADS,
+    LIMIT_UNNAMED,
+    LIMIT_WAITS,
+    LIMIT_MARKERS,
+    LIMIT_NOTES,
+    LIMIT_ADDRESSES,
+};
 
 /* Tells the reader, once, that a limit was reached. */
 void note_limit(struct recorder *recorder, enum limit limit, const char *format, ...)
