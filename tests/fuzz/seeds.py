@@ -1,0 +1,150 @@
+"""Makes the files that the fuzz targets need, and the first inputs of each."""
+
+import json
+import random
+import shutil
+from pathlib import Path
+
+from harness import BIN, ROOT, Text, build, emulate, new_folder, tool
+
+FUZZER = BIN.parent / "tests" / "fuzz" / "fuzzer"
+
+BOARDS = ["""[board]
+device = RA8D1
+crystal = 24MHz
+console = SCI8
+[memory]
+extra = 0x60000000, 1M, rom
+[registers]
+SYSTEM.OSCSF = 0x28 mask 0x28
+TSN+0x4 = 0b1_0
+pxCurrentTCB+4 = 5
+[skip]
+print_decimal = 0, 1.5us
+[inputs]
+20us = press P009 for 5us
+every 30us = uart "a\\r\\x41"
+5us every 40us = interrupt 5
+50us = event ICU_IRQ3
+60us = analog 2 1.65V
+70us = write pxCurrentTCB 0x20000000
+80us = pin PA15 low
+90us = sci3 "b"
+250us = nmi
+[regions]
+start = Reset_Handler..main
+[power]
+voltage = 3.3V
+run = 20mA + 300uA/MHz
+sleep = 12mA
+""", """[board]
+core = cortex-m33
+clock = 16MHz
+console = 0x40011004
+interrupts = 96
+priority_bits = 3
+[memory]
+flash = 0, 128K, rom
+sram = 0x20000000, 64K
+[registers]
+0x40011000 = 0xC0 mask 0xC0 ; ready
+"""]
+
+BUDGET = """[total]
+instructions = 5M
+cpu = 90%
+masked = 1us
+[boot:main]
+time = 5ms ; a comment
+[phase:main]
+work = 1,000us
+[function:main]
+inclusive = 20%
+max = 400 cycles
+calls = 1_0
+[region:start]
+p99 = 3k
+[track:logger]
+mean = 1ms
+[interrupt]
+latency = 2us
+[stack:sensor]
+margin = 1KiB
+used = 50%
+[heap]
+peak = 0
+"""
+
+LOCATIONS = [b"0main", b"0main+0x4#2", b"1kernel.c:60", b"0 0x000001e0", b"100000200", b"0600", b"2a=main..main+8",
+             b"2b = firmware/kernel.c:60..PendSV_Handler", b"0mian"]
+
+CALLS = {
+    "summary": {"metric": "time"}, "hotspots": {"group": "line", "top": 3, "from": "1us", "to": "1ms"},
+    "timeline": {"depth": 2}, "function": {"name": "main"}, "callgraph": {"name": "main", "callers": True},
+    "source": {"name": "kernel.c:60", "asm": True, "source_root": ["src"], "map": ["a=b"]},
+    "tracks": {"track": "logger", "core": 0}, "load": {"buckets": 5, "group": "library"}, "memory": {"buckets": 3},
+    "waits": {}, "regions": {}, "power": {"buckets": 2}, "findings": {}, "check": {"budget": "budget.ini"},
+    "diff": {"baseline": "kernel.ra8prof", "fail_above": "5%", "sort": "calls"}, "load_profile": {},
+}
+
+
+def kernel(**options):
+    return build(ROOT / "tests/probe/firmware/kernel.c", flags=["-DAS_FREERTOS", "-mgeneral-regs-only"], **options)
+
+
+def converted(image, *options):
+    copy = new_folder() / "copy"
+    tool("arm-none-eabi-objcopy", *options, image, copy)
+    return copy.read_bytes()
+
+
+def images():
+    small = kernel(link_flags=["-Wl,-n"])
+    heap = build(ROOT / "tests/probe/firmware/heap.c", compiler="clang-m85", link_flags=["-Wl,-n", "-Wl,-S"])
+    return [small.read_bytes(), heap.read_bytes(), converted(small, "--compress-debug-sections"),
+            converted(small, "--strip-all"), converted(small, "-O", "ihex"), converted(small, "-O", "srec")]
+
+
+def requests():
+    def line(method, **parameters):
+        return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}).encode() + b"\n"
+
+    calls = [line("tools/call", name=name, arguments={"profile": "kernel.ra8prof", **arguments})
+             for name, arguments in CALLS.items()]
+    return [line("initialize", protocolVersion="2024-11-05") + line("ping") + line("tools/list"), *calls]
+
+
+def noise(count, longest):
+    chance = random.Random(1)
+    return [chance.randbytes(chance.randrange(8, longest)) for _ in range(count)]
+
+
+SEEDS = {
+    "image": lambda folder: images(),
+    "location": lambda folder: LOCATIONS,
+    "board": lambda folder: [BOARDS[0].encode(), BOARDS[1].encode(), BOARDS[1].encode("utf-16")],
+    "budget": lambda folder: [BUDGET.encode()],
+    "profile": lambda folder: [(folder / "kernel.ra8prof").read_bytes()],
+    "rows": lambda folder: noise(100, 24),
+    "mcp": lambda folder: requests(),
+    "firmware": lambda folder: noise(200, 300),
+}
+
+
+def add_fixtures(folder: Path):
+    image = shutil.copy(kernel(), folder / "kernel.elf")
+    (folder / "budget.ini").write_text(BUDGET)
+    (folder / "board.ini").write_text(BOARDS[0][BOARDS[0].index("[regions]"):] + "[inputs]\n9us = press P009\n")
+    emulate(image, "--board", "board.ini", "--save", "kernel.ra8prof", folder=folder)
+    layout = Text("frame.ld", "ENTRY(reset) SECTIONS { .text 0x22000000 : { *(.text) } }")
+    frame = build(Path(__file__).resolve().parent / "firmware/frame.S", layout=layout, runtime=False, libc=None)
+    (folder / "frame.bin").write_bytes(converted(frame, "-O", "binary"))
+
+
+def add_seeds(folder: Path, target: str):
+    """Writes them to a subfolder named after the target, and returns their paths."""
+    (folder / target).mkdir(exist_ok=True)
+    seeds = {folder / target / f"seed-{number}": seed for number, seed in enumerate(SEEDS[target](folder))}
+    for path, seed in seeds.items():
+        path.write_bytes(seed)
+    return list(seeds)

@@ -1,0 +1,92 @@
+/* Random firmware on a whole RA8. Two ways of running it must end in the same state. */
+#include "tests/fuzz/targets/random_code.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SRAM = 0x22000000, COMPARED_BYTES = 64 << 10, REGISTERS = 16 };
+
+static void save_image(struct input input, const char *device)
+{
+    struct error error;
+    struct input frame = input_load("frame.bin");
+    halfword_list code = {0};
+    for (struct input rest = frame; rest.size;)
+        *ARRAY_PUSH(code) = (uint16_t)input_take(&rest, 2);
+    random_code_add(&code, input, device_find(device, &error));
+    input_save((struct input){(const uint8_t *)code.items, 2 * code.count}, "input.bin");
+    free(code.items);
+    free((void *)frame.bytes);
+}
+
+static void expect_same(const char *way, const char *what, uint64_t which, uint64_t host, uint64_t other)
+{
+    if (host != other)
+        fuzz_fail("%s %#" PRIx64 " is %#" PRIx64 " with --engine=host, but %#" PRIx64 " with %s", what, which,
+                  host, other, way);
+}
+
+static void compare_machines(const char *way, const struct trial *host, const struct trial *other)
+{
+    const struct session *a = &host->session, *b = &other->session;
+    expect_same(way, "the stop of core", host->stop->core, host->stop->kind, other->stop->kind);
+    expect_same(way, "the time of core", 0, machine_scheduler(a->machine)->now,
+                machine_scheduler(b->machine)->now);
+    for (unsigned core = 0; core < MACHINE_MAX_CORES; core++) {
+        struct core_counters first = machine_counters(a->machine, core),
+                             second = machine_counters(b->machine, core);
+        expect_same(way, "instructions of core", core, first.instructions, second.instructions);
+        expect_same(way, "cycles of core", core, first.cycles, second.cycles);
+    }
+    for (unsigned i = 0; i < REGISTERS; i++)
+        expect_same(way, "register", i, a->target.read_register(a->machine, 0, i),
+                    b->target.read_register(b->machine, 0, i));
+    uint8_t *first = alloc_zeroed(2, COMPARED_BYTES), *second = first + COMPARED_BYTES;
+    bus_peek(machine_bus(a->machine), 0, SRAM, first, COMPARED_BYTES);
+    bus_peek(machine_bus(b->machine), 0, SRAM, second, COMPARED_BYTES);
+    if (memcmp(first, second, COMPARED_BYTES) != 0)
+        for (uint32_t i = 0; i < COMPARED_BYTES; i++)
+            expect_same(way, "the byte at", SRAM + i, first[i], second[i]);
+    free(first);
+}
+
+static void compare_profiles(const char *way, const struct profile *host, const struct profile *other)
+{
+    expect_same(way, "the size of call tree", 0, host->nodes.count, other->nodes.count);
+    for (size_t i = 0; i < host->nodes.count; i++) {
+        const struct profile_node *a = &host->nodes.items[i], *b = &other->nodes.items[i];
+        expect_same(way, "calls of node", i, a->calls, b->calls);
+        expect_same(way, "instructions of node", i, a->self.instructions, b->self.instructions);
+    }
+}
+
+void fuzz_firmware(struct input input)
+{
+    static const char *const ways[] = {"--engine=unicorn", "--profile=insn", "--engine=unicorn",
+                                       "--engine=auto"};
+    uint32_t choices = input_take(&input, 1);
+    const char *device = choices & 1 ? "ra8d1" : "ra8p1", *way = ways[choices / 2 % COUNT_OF(ways)];
+    save_image(input, device);
+
+    struct trial trials[2];
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        const char *words[] = {"input.bin@0x22000000",
+                               "--max-time=1ms",
+                               "--uart-input=typed\\r",
+                               "--device",
+                               device,
+                               "--engine=host",
+                               i ? way : "--quiet",
+                               choices & 8 ? "--guess-polls" : NULL,
+                               NULL};
+        if (!trial_run(&trials[i], words))
+            fuzz_fail("ra8emu refused the image");
+    }
+    compare_machines(way, &trials[0], &trials[1]);
+    struct profile *host = trial_profile(&trials[0]), *other = trial_profile(&trials[1]);
+    compare_profiles(way, host, other);
+    profile_free(host);
+    profile_free(other);
+    trial_close(&trials[0]);
+    trial_close(&trials[1]);
+}
