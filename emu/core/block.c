@@ -180,7 +180,8 @@ struct block *block_build(struct core *core, uint32_t address, uint8_t it_state,
     block->flow = draft.facts[draft.step_count - 1].flow;
     block->sp_depth = -(uint32_t)draft.lowest_sp_offset;
     block->watched = machine_is_watched(core->machine, address);
-    block->gate = block->permitted = GATE_CLOSED;
+    block->skipped = block->watched && machine_skips(core->machine, address);
+    block->permitted = NOT_PERMITTED;
     set_exits(block, &draft, span);
     return block;
 }

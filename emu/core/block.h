@@ -38,15 +38,15 @@ struct exit {
     bool taken;
 };
 
-/* A gate that no protection key equals, so that the core stops before the block. */
-enum { GATE_CLOSED = 1 };
+/* No protection key equals this. */
+enum { NOT_PERMITTED = 1 };
 
 struct block {
     const struct insn *entry; /* `ops`, or `fused` once the block is hot */
     uint32_t address;         /* odd once its code has been overwritten */
     uint32_t end, last_address, function;
-    uint32_t permitted;             /* the protection key under which it was found fetchable */
-    uint32_t gate;                  /* the same, unless it is watched */
+    uint32_t permitted; /* the protection key under which it was found fetchable */
+
     uint32_t sp_depth;              /* how far below its value at entry SP goes */
     uint64_t cleared[ENGINE_KINDS]; /* like an exit's shortcut, for a call or return to it */
     struct exit exits[2];           /* by falling through, and by a taken branch */
@@ -64,8 +64,8 @@ struct block {
     struct block *next_in_bucket;
     uint8_t step_count;
     enum insn_flow flow;
-    bool watched;
-    bool spins; /* it loops to itself on integer registers alone */
+    bool watched, skipped; /* it starts at a watched address, or is a function that is skipped */
+    bool spins;            /* it loops to itself on integer registers alone */
     struct insn ops[];
 };
 

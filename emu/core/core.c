@@ -194,8 +194,11 @@ bool core_visit_watches(struct core *core)
     bool skips = false;
     if (core_time(core) > machine->scheduler.now)
         machine->scheduler.now = core_time(core);
+    size_t first = machine_first_watch(machine, address), count = machine->watches.count;
     for (size_t seen = 0; !machine->stop.kind; seen++) {
-        size_t index = machine_first_watch(machine, address) + seen;
+        if (count != machine->watches.count)
+            first = machine_first_watch(machine, address);
+        size_t index = first + seen;
         if (index >= machine->watches.count || machine->watches.items[index].address != address)
             break;
         struct watch watch = machine->watches.items[index];
@@ -219,10 +222,8 @@ static unsigned fetchable_steps(struct core *core, struct block *block)
            (block->steps[count + 1].address % 32 != 2 ||
             security_check_fetch(p, block->steps[count + 1].address - 2, count == 0)))
         count++;
-    if (count == block->step_count) {
+    if (count == block->step_count)
         block->permitted = p->protection.key;
-        block->gate = block->watched ? GATE_CLOSED : p->protection.key;
-    }
     return count;
 }
 
@@ -239,13 +240,12 @@ static void run_blocks(struct core *core, uint64_t horizon)
 {
     struct processor *p = &core->processor;
     struct block *block = block_cache_get(core, p->pc, p->it_state);
-    unsigned steps = block->step_count;
-    if (block->gate != p->protection.key) {
-        if (block->watched && !core->watches_visited && !core_visit_watches(core))
+    if (block->watched && !core->watches_visited) {
+        if (!core_visit_watches(core))
             return;
         block = block_cache_get(core, p->pc, p->it_state);
-        steps = block->permitted == p->protection.key ? block->step_count : fetchable_steps(core, block);
     }
+    unsigned steps = block->permitted == p->protection.key ? block->step_count : fetchable_steps(core, block);
     core->watches_visited = false;
     renew_shortcuts(core);
     p->deadline = scheduler_next(p->scheduler);

@@ -37,7 +37,17 @@ ALWAYS_INLINE struct block *flow_leave(struct core *core, struct block *block, u
 /* Whether the core may go straight on to a block. */
 ALWAYS_INLINE bool flow_may_enter(const struct core *core, const struct block *block)
 {
-    return core->counters.cycles < core->processor.due && block->gate == core->processor.protection.key;
+    return core->counters.cycles < core->processor.due && block->permitted == core->processor.protection.key;
+}
+
+/* Visits a block's watches on the way in. False if the core must look up before it runs the block. */
+static inline bool flow_passes_watches(struct core *core, const struct block *block)
+{
+    if (!block->watched || block->skipped)
+        return !block->skipped;
+    core->processor.pc = block->address;
+    core->watches_visited = !core_visit_watches(core) || !core->processor.due;
+    return !core->watches_visited;
 }
 
 /* `sp` is its value at the block's start. */
@@ -71,6 +81,8 @@ ALWAYS_INLINE uint64_t flow_key(const struct core *core, uint32_t address)
 static inline void flow_open_shortcut(const struct core *core, struct block *block, unsigned taken,
                                       struct block *next, enum engine_kind engine)
 {
+    if (next->watched)
+        return;
     next->cleared[engine] = flow_key(core, next->address);
     if (block && !block->exits[taken].events && !next->sp_depth && block->flow != FLOW_PAUSE)
         block->exits[taken].shortcut[engine] = next->cleared[engine];

@@ -75,7 +75,7 @@ ALWAYS_INLINE const struct insn *leave_by(struct cpu *cpu, const struct insn *op
     if (LIKELY(exit->shortcut[ON_HOST] >= core->generation && flow_has_time(core, exit))) {
         struct block *next = exit->to;
         flow_take_shortcut(core, exit, next, ON_HOST);
-        cpu->r[REG_PC] = next->end;
+
         return next->entry->run(cpu, next->entry);
     }
     if (taken)
@@ -105,6 +105,16 @@ INSN_HANDLER(branch_if_zero)
 INSN_HANDLER(branch_if_nonzero)
 {
     return branch_if(cpu, op, cpu->r[op->n] != 0);
+}
+
+INSN_HANDLER(end_loop)
+{
+    if (UNLIKELY((cpu->fpscr & FPSCR_LTPSIZE_MASK) != LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT))
+        return go_back_to_plain(cpu, op);
+    if (cpu->r[REG_LR] <= 1)
+        return leave_by(cpu, op, 0);
+    cpu->r[REG_LR]--;
+    return leave_by(cpu, op, 1);
 }
 
 INSN_HANDLER(fall_through)
@@ -170,6 +180,8 @@ static void fuse_branch(struct fuser *fuser)
     enum thumb_branch branch = thumb_branch_of(last, &condition);
     if (branch == BRANCH_IF_ZERO || branch == BRANCH_IF_NONZERO)
         last->run = branch == BRANCH_IF_ZERO ? branch_if_zero : branch_if_nonzero;
+    if (branch == BRANCH_LOOP_END)
+        last->run = end_loop;
     if (branch != BRANCH_ON_FLAGS)
         return;
     last->run = by_condition[condition].branch;

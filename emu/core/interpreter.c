@@ -55,7 +55,7 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
                                                                  uint32_t pc)
 {
     struct block *next = flow_leave(core, block, pc & 1, pc & ~1U);
-    if (!flow_may_enter(core, next)) {
+    if (!flow_may_enter(core, next) || !flow_passes_watches(core, next)) {
         flow_pause(core, next);
         return NULL;
     }
@@ -70,14 +70,14 @@ void interpreter_run(struct core *core, struct block *block)
     core_limit_run(core, LONGEST_CHAIN);
     flow_enter(core, block);
     do {
-        cpu->r[REG_PC] = block->end;
+        cpu->r[REG_PC] = 0;
         const struct insn *trapped = block->entry->run(cpu, block->entry);
         block = core->block;
         if (UNLIKELY(trapped)) {
             handle_trap(core, block, trapped);
             return;
         }
-        uint32_t pc = cpu->r[REG_PC];
+        uint32_t pc = cpu->r[REG_PC] ? cpu->r[REG_PC] : block->end;
         bool went_on = false;
         if (!(pc & 1))
             went_on = flow_try_branch(core, &block->exits[0], pc, ON_HOST);

@@ -182,8 +182,9 @@ static void add_watch(struct machine *machine, struct watch watch)
 {
     watch.address &= ~1U;
     /* Blocks that were decoded without this address as an edge must go. */
-    const uint8_t *page =
-        machine_is_watched(machine, watch.address) ? NULL : bus_page(machine->bus, 0, watch.address).bytes;
+    const uint8_t *page = machine_is_watched(machine, watch.address) && watch.reached
+                              ? NULL
+                              : bus_page(machine->bus, 0, watch.address).bytes;
     if (page)
         code_written(machine, page);
     size_t index = machine_first_watch(machine, watch.address + 1);

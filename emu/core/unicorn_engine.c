@@ -154,18 +154,6 @@ static bool end_segment(struct core *core, uint32_t address, uint32_t size)
     return false;
 }
 
-/* The host has already visited the watches of the first block. */
-static bool passes_watches(struct core *core, struct block *block)
-{
-    if (!block->watched || core->block == core->unicorn->entrance)
-        return true;
-    if (machine_skips(core->machine, block->address))
-        return false;
-    core->processor.pc = block->address;
-    core->watches_visited = !core_visit_watches(core) || !core->processor.due;
-    return !core->watches_visited;
-}
-
 __attribute__((noinline)) static void go_on_with_checks(struct core *core, uint32_t address, uint32_t size)
 {
     struct unicorn_engine *engine = core->unicorn;
@@ -177,7 +165,9 @@ __attribute__((noinline)) static void go_on_with_checks(struct core *core, uint3
     if (engine->cpu.translated_unseen)
         forget_translation(core, next);
     if (core->counters.cycles >= core->processor.due || !is_eligible(core, next) ||
-        !next->rewrite->translated || !passes_watches(core, next)) {
+        !next->rewrite
+             ->translated || /* The watches of the first block were visited before Unicorn started. */
+        (block != engine->entrance && !flow_passes_watches(core, next))) {
         engine->next = next;
         stop(engine, BEFORE_BLOCK);
         return;
@@ -187,7 +177,7 @@ __attribute__((noinline)) static void go_on_with_checks(struct core *core, uint3
     core->processor.cpu.r[REG_SP] += (uint32_t)next->sp_change;
     if (!is_plain(next->rewrite))
         begin_segment(core, next->rewrite->segments, size);
-    else if (!next->watched)
+    else
         flow_open_shortcut(core, block->rewrite && is_plain(block->rewrite) ? block : NULL, taken, next,
                            ON_UNICORN);
 }

@@ -426,5 +426,6 @@ void wait_run(struct core *core, struct block *block, uint64_t horizon)
             end_pass(core, horizon);
         }
         block = block_cache_get(core, core->processor.pc, core->processor.it_state);
-    } while (wait->closer && core->counters.cycles >= trace->step_until && flow_may_enter(core, block));
+    } while (wait->closer && core->counters.cycles >= trace->step_until && flow_may_enter(core, block) &&
+             !block->watched);
 }

@@ -47,7 +47,7 @@ union fp_registers {
 };
 
 struct cpu {
-    /* r[REG_ZERO] is always 0. r[REG_PC] is the address after the block, until a taken branch writes its
+    /* r[REG_ZERO] is always 0. r[REG_PC] is even while a block runs, until a taken branch writes its
      * target with bit 0 set. */
     uint32_t r[REG_COUNT];
     uint32_t negative;                 /* N is bit 31 */

@@ -59,6 +59,8 @@ enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
     for (*condition = 0; *condition <= CONDITION_ALWAYS; ++*condition)
         if (op->run == by_condition[*condition].branch)
             return BRANCH_ON_FLAGS;
+    if (thumb_is_counted_loop_end(op))
+        return BRANCH_LOOP_END;
     return op->run == branch_if_zero      ? BRANCH_IF_ZERO
            : op->run == branch_if_nonzero ? BRANCH_IF_NONZERO
                                           : BRANCH_OTHER;

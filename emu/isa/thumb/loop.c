@@ -43,6 +43,11 @@ INSN_HANDLER(end_loop)
     return NULL;
 }
 
+bool thumb_is_counted_loop_end(const struct insn *op)
+{
+    return op->run == end_loop && op->x;
+}
+
 INSN_HANDLER(end_predicated_loop)
 {
     uint32_t elements = 16U >> element_size_log(cpu);

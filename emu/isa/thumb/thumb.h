@@ -80,7 +80,8 @@ enum thumb_form thumb_form_of(const struct insn *op, struct insn *simple);
 enum thumb_form thumb_alu_form(struct insn *op);
 enum thumb_form thumb_load_store_form(struct insn *op);
 
-enum thumb_branch { BRANCH_OTHER, BRANCH_ON_FLAGS, BRANCH_IF_ZERO, BRANCH_IF_NONZERO };
+enum thumb_branch { BRANCH_OTHER, BRANCH_ON_FLAGS, BRANCH_IF_ZERO, BRANCH_IF_NONZERO, BRANCH_LOOP_END };
+bool thumb_is_counted_loop_end(const struct insn *op);
 enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition);
 
 /* Writes the text of what Armv8-M and Armv8.1-M added, which Capstone misreads. False for any other word. */
