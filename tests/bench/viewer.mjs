@@ -18,17 +18,19 @@ function watchForDrawing() {
     })();
 }
 
-/**
- * The script time of each frame, from the wheel event to the end of its drawing. It is the CPU time that
- * Chromium charges to the page's thread, so that other work on the host does not count.
- */
-async function wheelFrames(reader, across, down) {
-    const inspector = await reader.page.context().newCDPSession(reader.page);
+/** Reads milliseconds of CPU time that Chromium has charged to the page's thread; other work on the host adds none. */
+async function threadClock({ page }, metric) {
+    const inspector = await page.context().newCDPSession(page);
     await inspector.send('Performance.enable', { timeDomain: 'threadTicks' });
-    const scriptTime = async () => {
+    return async () => {
         const { metrics } = await inspector.send('Performance.getMetrics');
-        return 1000 * metrics.find(({ name }) => name === 'ScriptDuration').value;
+        return 1000 * metrics.find(({ name }) => name === metric).value;
     };
+}
+
+/** The script time of each frame, from the wheel event to the end of its drawing. */
+async function wheelFrames(reader, across, down) {
+    const scriptTime = await threadClock(reader, 'ScriptDuration');
     const times = [];
     for (let before = await scriptTime(); times.length < FRAMES; before += times.at(-1)) {
         await reader.page.mouse.wheel(across, down);
@@ -36,7 +38,6 @@ async function wheelFrames(reader, across, down) {
         await reader.settle();
         times.push((await scriptTime()) - before);
     }
-    await inspector.detach();
     return times;
 }
 
@@ -52,8 +53,9 @@ function report(name, value, unit, limit) {
 
 async function firstDrawing(reader, name) {
     await reader.page.goto('about:blank');
+    const busyTime = await threadClock(reader, 'TaskDuration');
     await reader.open(name);
-    return reader.page.evaluate(() => window.drawn);
+    return { elapsed: await reader.page.evaluate(() => window.drawn), busy: await busyTime() };
 }
 
 const runtime = join(ROOT, 'tests/harness/runtime');
@@ -76,10 +78,12 @@ try {
         'MB',
         3,
     );
-    report(`  first drawing, median of ${LOADS}`, percentile(loads, 0.5), 'ms', 1000);
+    const [elapsed, busy] = ['elapsed', 'busy'].map((key) => loads.map((load) => load[key]));
+    report(`  first drawing, median of ${LOADS}`, percentile(elapsed, 0.5), 'ms', 1000);
+    report("  of which CPU time on the page's thread", percentile(busy, 0.5), 'ms');
 
     report(`Page, ${sampleCount('million')} samples: size`, statSync(join(scratch, 'million.html')).size / 1e6, 'MB');
-    report('  first drawing', await firstDrawing(reader, 'million'), 'ms');
+    report('  first drawing', (await firstDrawing(reader, 'million')).elapsed, 'ms');
     for (const [name, fragment, wheel] of [
         ['zoom', '', [0, -100]],
         ['pan', 'zoom=0_0.5', [16, 0]],
