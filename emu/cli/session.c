@@ -73,10 +73,11 @@ static void on_fault(void *host, const struct machine_fault *fault)
 
 /* Semihosting's callbacks. */
 
-static void semihost_write(void *host, const uint8_t *bytes, size_t size)
+static bool semihost_write(void *host, const uint8_t *bytes, size_t size)
 {
     struct session *session = host;
     machine_console(session->machine, bytes, size);
+    return !session->watchdog.signal && !session->watchdog.timed_out && !session->terminal.console_error;
 }
 
 static int semihost_read(void *host)

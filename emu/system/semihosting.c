@@ -160,9 +160,9 @@ static uint32_t sys_close(struct call *call)
     return failed ? fail(call, errno) : 0;
 }
 
-static void write_console(struct call *call, const uint8_t *bytes, size_t size)
+static bool write_console(struct call *call, const uint8_t *bytes, size_t size)
 {
-    call->state->host.write_console(call->state->host.host, bytes, size);
+    return call->state->host.write_console(call->state->host.host, bytes, size);
 }
 
 static uint32_t sys_writec(struct call *call)
@@ -182,8 +182,7 @@ static uint32_t sys_write0(struct call *call)
         if (!fetch(call, (uint32_t)address, piece, size))
             break;
         size_t length = strnlen((const char *)piece, size);
-        write_console(call, piece, length);
-        if (length < size)
+        if (!write_console(call, piece, length) || length < size)
             break;
         address += size;
     }
@@ -197,10 +196,8 @@ static size_t write_chunk(struct call *call, uint32_t address, size_t size)
     uint8_t bytes[CHUNK];
     if (!fetch(call, address, bytes, size))
         return 0;
-    if (call->handle->kind == HANDLE_OUTPUT) {
-        write_console(call, bytes, size);
-        return size;
-    }
+    if (call->handle->kind == HANDLE_OUTPUT)
+        return write_console(call, bytes, size) ? size : 0;
     if (call->handle->kind != HANDLE_FILE) {
         fail(call, EBADF);
         return 0;

@@ -9,7 +9,8 @@ struct semihosting;
 
 struct semihosting_host {
     void *host;
-    void (*write_console)(void *host, const uint8_t *bytes, size_t size);
+    /* Returns false once the run is to stop, which cuts a long write short. */
+    bool (*write_console)(void *host, const uint8_t *bytes, size_t size);
     /* The next byte of input, or -1 at its end. */
     int (*read_console)(void *host);
     /* `reason` is NULL for an ordinary exit. */

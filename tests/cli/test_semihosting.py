@@ -125,6 +125,11 @@ class Bounds(unittest.TestCase):
         os.link(self.outside / "kept", self.inside / "hard")
         emulate(calls('CHECK(open("hard", WRITE) == -1 && open("hard", APPEND) == -1);'), "--semihost-dir", self.inside)
 
+    def test_the_host_time_limit_cuts_one_long_write_short(self):
+        size = 128 << 20  # all of SDRAM
+        run = emulate(calls(f'CALL(0x05, open(":tt", WRITE), 0x68000000, {size});'), WALL_S="1ms", status=124)
+        self.assertLess(len(run.console_bytes), size)
+
     def test_no_host_command(self):
         run = emulate(calls('CHECK(CALL(0x12, TEXT("touch ran")) == -1);'), "--semihost-dir", self.outside,
                       folder=self.outside, PROFILE=None)
