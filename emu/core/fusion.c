@@ -117,6 +117,47 @@ INSN_HANDLER(end_loop)
     return leave_by(cpu, op, 1);
 }
 
+/* A target without its Thumb bit matches no block, since 1 is taken from it. */
+ALWAYS_INLINE const struct insn *go_to(struct cpu *cpu, const struct insn *op, uint32_t target, bool calls)
+{
+    struct core *core = core_of(cpu);
+    if (calls ? flow_try_call(core, core->block, target - 1, ON_HOST)
+              : flow_try_return(core, core->block, target - 1, ON_HOST))
+        return core->block->entry->run(cpu, core->block->entry);
+    return thumb_exchange(cpu, op, target);
+}
+
+INSN_HANDLER(call)
+{
+    cpu->r[REG_LR] = op->imm2;
+    return go_to(cpu, op, op->imm, true);
+}
+
+INSN_HANDLER(call_register)
+{
+    uint32_t target = cpu->r[op->m];
+    cpu->r[REG_LR] = op->imm2;
+    return go_to(cpu, op, target, true);
+}
+
+INSN_HANDLER(return_to_link)
+{
+    return go_to(cpu, op, cpu->r[REG_LR], false);
+}
+
+INSN_HANDLER(pop_and_return)
+{
+    const uint8_t *host = cpu_span(cpu, cpu->r[REG_SP], op->y, 4, false);
+    if (UNLIKELY(!host))
+        return go_back_to_plain(cpu, op);
+    cpu->r[REG_SP] += op->y;
+    for (uint32_t left = op->imm & ~(1U << REG_PC); left; left &= left - 1, host += 4)
+        memcpy(&cpu->r[__builtin_ctz(left)], host, 4);
+    uint32_t target = 0;
+    memcpy(&target, host, 4);
+    return go_to(cpu, op, target, false);
+}
+
 INSN_HANDLER(fall_through)
 {
     return leave_by(cpu, op, 0);
@@ -133,10 +174,10 @@ EACH_CONDITION(CONDITIONAL_HANDLERS)
 #define CONDITIONAL_ROW(c) {add_if_##c, branch_##c, subtract_and_branch_##c},
 static const struct { insn_handler *add, *branch, *subtract_and_branch; } by_condition[] = {EACH_CONDITION(CONDITIONAL_ROW)};
 
-/* Any two forms make a group, and the commonest three may add a third. A macro cannot expand inside itself. */
+/* Any two forms make a group, and the commonest four may add a third. A macro cannot expand inside itself. */
 #define EACH_FIRST(X) X(ADD) X(MOVS) X(ADDS) X(SUBS) X(LDR) X(STR) X(LDRB) X(STRB)
 #define EACH_SECOND(X, a) X(a, ADD) X(a, MOVS) X(a, ADDS) X(a, SUBS) X(a, LDR) X(a, STR) X(a, LDRB) X(a, STRB)
-#define EACH_THIRD(X, a, b) X(a, b, OTHER) X(a, b, ADD) X(a, b, LDR) X(a, b, STR)
+#define EACH_THIRD(X, a, b) X(a, b, OTHER) X(a, b, ADD) X(a, b, SUBS) X(a, b, LDR) X(a, b, STR)
 
 #define GROUP(a, b, c) INSN_HANDLER(a##_##b##_##c) { return run_group(cpu, op, FORM_##a, FORM_##b, FORM_##c); }
 #define GROUPS_OF_PAIR(a, b) EACH_THIRD(GROUP, a, b)
@@ -175,13 +216,18 @@ static void add_step(struct fuser *fuser, const struct step *step)
 
 static void fuse_branch(struct fuser *fuser)
 {
+    static insn_handler *const chained[] = {
+        [BRANCH_IF_ZERO] = branch_if_zero,      [BRANCH_IF_NONZERO] = branch_if_nonzero,
+        [BRANCH_LOOP_END] = end_loop,           [BRANCH_CALL] = call,
+        [BRANCH_CALL_REGISTER] = call_register, [BRANCH_REGISTER] = return_to_link,
+        [BRANCH_POP] = pop_and_return,
+    };
     struct insn *last = &fuser->ops[fuser->count - 1];
     unsigned condition = 0;
     enum thumb_branch branch = thumb_branch_of(last, &condition);
-    if (branch == BRANCH_IF_ZERO || branch == BRANCH_IF_NONZERO)
-        last->run = branch == BRANCH_IF_ZERO ? branch_if_zero : branch_if_nonzero;
-    if (branch == BRANCH_LOOP_END)
-        last->run = end_loop;
+    if (chained[branch] && (branch < BRANCH_CALL || fuser->block->exits[1].events ==
+                                                        (branch < BRANCH_REGISTER ? EXIT_CALL : EXIT_RETURN)))
+        last->run = chained[branch];
     if (branch != BRANCH_ON_FLAGS)
         return;
     last->run = by_condition[condition].branch;

@@ -21,3 +21,17 @@ void history_describe(const struct history *history, struct machine_fault *fault
     fault->branch_count = FAULT_BRANCHES - free_slots;
     memmove(fault->branches, fault->branches + free_slots, fault->branch_count * sizeof *fault->branches);
 }
+
+struct history_shape history_shape(const struct history *history)
+{
+    struct history_shape shape = {0};
+    for (unsigned i = 0; i <= UINT8_MAX; i++) {
+        const struct exit *exit = history->exits[i];
+        if (exit) {
+            shape.blocks++;
+            shape.instructions += (unsigned)exit->cost.instructions;
+            shape.transfers += exit->events != 0;
+        }
+    }
+    return shape;
+}

@@ -1,4 +1,5 @@
-/* The last blocks that a core ran, kept so that a fault can show the branches that led to it. */
+/* The last blocks that a core ran, for a fault to show the branches that led to it and to choose an engine.
+ */
 #pragma once
 
 #include "emu/core/block.h"
@@ -23,5 +24,10 @@ static inline void history_add_detour(struct history *history, uint32_t address)
     history_add(history, NULL);
 }
 
+struct history_shape {
+    unsigned blocks, instructions, transfers; /* the last are calls, returns and jumps between functions */
+};
+
+struct history_shape history_shape(const struct history *history);
 /* Fills in a fault's branches. The last entry must be a detour. */
 void history_describe(const struct history *history, struct machine_fault *fault);

@@ -15,6 +15,10 @@ enum { BREAK_EVEN = 400, ASSIST_COST = 12, LONGEST_HOST_RUN = 1 << 18 };
  */
 enum { MOST_TRANSLATED_BYTES = 384 << 10, MOST_TRANSLATIONS = 64 };
 
+/* In host instructions: what Unicorn saves on an instruction, and what it adds to a block and to a call or
+ * return. The code's shape is looked at again after this many cycles. */
+enum { INSTRUCTION_SAVING = 6, BLOCK_COST = 20, TRANSFER_COST = 100, CYCLES_BETWEEN_LOOKS = 1 << 15 };
+
 enum outcome {
     RUNNING,
     BEFORE_BLOCK, /* stopped between blocks, with `next` to run */
@@ -31,7 +35,7 @@ struct unicorn_engine {
     struct block *next;
     unsigned step;
     struct block *entrance; /* an empty block that leads to the first one */
-    uint64_t assists, host_run, host_until;
+    uint64_t assists, host_run, host_until, next_look;
 };
 
 static bool is_plain(const struct rewrite *plan)
@@ -309,6 +313,13 @@ static bool prepare(struct core *core, struct block *block)
     return block->rewrite->translated || translate(core, block);
 }
 
+static bool suits_unicorn(const struct core *core)
+{
+    struct history_shape shape = history_shape(&core->history);
+    return shape.instructions * INSTRUCTION_SAVING >
+           shape.blocks * BLOCK_COST + shape.transfers * TRANSFER_COST;
+}
+
 bool unicorn_engine_run(struct core *core, struct block *block)
 {
     enum machine_engine choice = core->machine->settings.engine;
@@ -323,6 +334,13 @@ bool unicorn_engine_run(struct core *core, struct block *block)
     struct unicorn_engine *engine = core->unicorn;
     if (engine->unavailable)
         return false;
+    if (choice == ENGINE_AUTO && core->counters.cycles >= engine->next_look) {
+        engine->next_look = core->counters.cycles + CYCLES_BETWEEN_LOOKS;
+        if (engine->host_until < engine->next_look && !suits_unicorn(core))
+            engine->host_until = engine->next_look;
+    }
+    if (choice == ENGINE_AUTO)
+        core_limit_run(core, engine->next_look - core->counters.cycles);
     if (core->counters.cycles < engine->host_until) {
         core_limit_run(core, engine->host_until - core->counters.cycles);
         return false;

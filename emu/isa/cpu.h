@@ -11,7 +11,12 @@
 
 enum { REG_SP = 13, REG_LR = 14, REG_PC = 15, REG_ZERO = 16, REG_SCRATCH = 17, REG_COUNT = 18 };
 
-enum { PAGE_BITS = 10, PAGE_BYTES = 1 << PAGE_BITS, PAGE_CACHE_ENTRIES = 1024 };
+enum {
+    PAGE_BITS = 10,
+    PAGE_BYTES = 1 << PAGE_BITS,
+    PAGE_CACHE_BITS = 12,
+    PAGE_CACHE_ENTRIES = 1 << PAGE_CACHE_BITS
+};
 
 /* Why an instruction did not complete. It is not counted, and leaves registers so that it can run again. */
 enum trap {
@@ -32,10 +37,11 @@ enum trap {
     TRAP_UNSUPPORTED, /* a valid instruction that the emulator cannot run: the run stops */
 };
 
-/* A page of plain memory that the running code may read or write without further checks. */
-struct cached_page {
-    uint32_t readable, writable; /* the page's address, or a value that matches none */
-    uintptr_t host_offset;
+/* Pages of plain memory that the running code may read or write without further checks. A tag is the page's
+ * address, or a value that matches none. */
+struct page_cache {
+    uint32_t readable[PAGE_CACHE_ENTRIES], writable[PAGE_CACHE_ENTRIES];
+    uintptr_t host_offset[PAGE_CACHE_ENTRIES];
 };
 
 /* S0-S31, D0-D15 and Q0-Q7 are views of the same bytes. */
@@ -67,7 +73,7 @@ struct cpu {
 
     enum trap trap;
     uint32_t trap_address;
-    struct cached_page pages[PAGE_CACHE_ENTRIES];
+    struct page_cache pages;
 };
 
 enum { FPSCR_LTPSIZE_SHIFT = 16, FPSCR_LTPSIZE_MASK = 7 << 16, LTPSIZE_OFF = 4 };
@@ -88,10 +94,11 @@ ALWAYS_INLINE void cpu_set_nzcv(struct cpu *cpu, uint32_t flags)
     cpu->overflow = flags << 3;
 }
 
-/* The high bits take part, so that code and data at the same offset in their memories do not collide. */
-ALWAYS_INLINE unsigned cpu_page_index(uint32_t address)
+/* The golden ratio spreads neighbouring pages evenly, and keeps apart code and data that lie at the same
+ * offset in their memories. */
+ALWAYS_INLINE unsigned cpu_page_index(uint32_t page)
 {
-    return ((address >> PAGE_BITS) + (address >> 20)) % PAGE_CACHE_ENTRIES;
+    return page * (0x9E3779B9U >> PAGE_BITS | 1) >> (32 - PAGE_CACHE_BITS);
 }
 
 /* The host's view of `size` bytes at `address`, if they lie in one cached page and are aligned to `align`
@@ -99,11 +106,11 @@ ALWAYS_INLINE unsigned cpu_page_index(uint32_t address)
 ALWAYS_INLINE uint8_t *cpu_span(const struct cpu *cpu, uint32_t address, uint32_t size, uint32_t align,
                                 bool write)
 {
-    const struct cached_page *page = &cpu->pages[cpu_page_index(address)];
-    uint32_t key = (address + size - align) & (-(uint32_t)PAGE_BYTES | (align - 1));
-    if (UNLIKELY(key != (write ? page->writable : page->readable)))
+    uint32_t mask = -(uint32_t)PAGE_BYTES | (align - 1), last = (address + size - align) & mask;
+    unsigned index = cpu_page_index(address & mask);
+    if (UNLIKELY(last != (write ? cpu->pages.writable : cpu->pages.readable)[index]))
         return NULL;
-    uint8_t *host = (uint8_t *)(page->host_offset + address);
+    uint8_t *host = (uint8_t *)(cpu->pages.host_offset[index] + address);
     if (!host)
         __builtin_unreachable();
     return host;

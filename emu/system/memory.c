@@ -8,14 +8,16 @@ enum { NO_PAGE = PAGE_BYTES / 2 };
 void memory_reset_pages(struct processor *p)
 {
     for (unsigned i = 0; i < PAGE_CACHE_ENTRIES; i++)
-        p->cpu.pages[i] = (struct cached_page){NO_PAGE, NO_PAGE, 0};
+        p->cpu.pages.readable[i] = p->cpu.pages.writable[i] = NO_PAGE;
     p->cached_page_count = 0;
 }
 
 void memory_flush_pages(struct processor *p)
 {
-    while (p->cached_page_count)
-        p->cpu.pages[p->cached_pages[--p->cached_page_count]] = (struct cached_page){NO_PAGE, NO_PAGE, 0};
+    while (p->cached_page_count) {
+        unsigned index = p->cached_pages[--p->cached_page_count];
+        p->cpu.pages.readable[index] = p->cpu.pages.writable[index] = NO_PAGE;
+    }
 }
 
 static struct page_rights rights_to(struct processor *p, uint32_t address, struct bus_page page)
@@ -38,14 +40,15 @@ struct page_rights memory_page_rights(struct processor *p, uint32_t page)
 static void cache_page(struct processor *p, uint32_t address, struct bus_page page)
 {
     unsigned index = cpu_page_index(address);
-    struct cached_page *entry = &p->cpu.pages[index];
+    struct page_cache *cache = &p->cpu.pages;
     struct page_rights rights = rights_to(p, address, page);
     if (!rights.readable)
         return;
-    if (entry->readable == NO_PAGE)
+    if (cache->readable[index] == NO_PAGE)
         p->cached_pages[p->cached_page_count++] = (uint16_t)index;
-    *entry =
-        (struct cached_page){address, rights.writable ? address : NO_PAGE, (uintptr_t)rights.bytes - address};
+    cache->readable[index] = address;
+    cache->writable[index] = rights.writable ? address : NO_PAGE;
+    cache->host_offset[index] = (uintptr_t)rights.bytes - address;
 }
 
 static bool access_device(struct processor *p, const struct insn *op, struct bus_access *access, bool write,

@@ -183,7 +183,8 @@ static void elements_must_be_aligned(void **state)
     uint64_t seed = 1;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         randomise(&bench, &seed);
-        bench.cpu.pages[0] = (struct cached_page){0, 0, (uintptr_t)bench.memory};
+        bench.cpu.pages.readable[0] = bench.cpu.pages.writable[0] = 0;
+        bench.cpu.pages.host_offset[0] = (uintptr_t)bench.memory;
         bench.cpu.r[0] = cases[i].address;
         assert_int_equal(bench_run(&bench, cases[i].word, 0), cases[i].trap);
     }

@@ -54,18 +54,6 @@ bool thumb_is_guard(const struct insn *op)
     return false;
 }
 
-enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
-{
-    for (*condition = 0; *condition <= CONDITION_ALWAYS; ++*condition)
-        if (op->run == by_condition[*condition].branch)
-            return BRANCH_ON_FLAGS;
-    if (thumb_is_counted_loop_end(op))
-        return BRANCH_LOOP_END;
-    return op->run == branch_if_zero      ? BRANCH_IF_ZERO
-           : op->run == branch_if_nonzero ? BRANCH_IF_NONZERO
-                                          : BRANCH_OTHER;
-}
-
 INSN_HANDLER(call)
 {
     cpu->r[REG_LR] = op->imm2;
@@ -102,6 +90,23 @@ INSN_HANDLER(branch_table)
         return op;
     cpu->r[REG_PC] = op->imm + entry * 2;
     return NULL;
+}
+
+enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
+{
+    static insn_handler *const handlers[] = {
+        [BRANCH_IF_ZERO] = branch_if_zero,      [BRANCH_IF_NONZERO] = branch_if_nonzero, [BRANCH_CALL] = call,
+        [BRANCH_CALL_REGISTER] = call_register, [BRANCH_REGISTER] = branch_register,
+    };
+    for (*condition = 0; *condition <= CONDITION_ALWAYS; ++*condition)
+        if (op->run == by_condition[*condition].branch)
+            return BRANCH_ON_FLAGS;
+    for (unsigned branch = 0; branch < sizeof handlers / sizeof *handlers; branch++)
+        if (op->run == handlers[branch])
+            return branch;
+    return thumb_is_counted_loop_end(op) ? BRANCH_LOOP_END
+           : thumb_is_pop_to_pc(op)      ? BRANCH_POP
+                                         : BRANCH_OTHER;
 }
 
 static bool accept_direct(struct decoding *d, insn_handler *run, uint32_t offset, bool conditional)

@@ -34,6 +34,11 @@ INSN_HANDLER(load_list)
     return LIKELY(host) ? finish_load(cpu, op, host) : load_list_with_checks(cpu, op);
 }
 
+bool thumb_is_pop_to_pc(const struct insn *op)
+{
+    return op->run == load_list && op->n == REG_SP && op->imm >> REG_PC && op->y == op->x * 4;
+}
+
 __attribute__((noinline)) INSN_HANDLER(store_list_with_checks)
 {
     uint32_t address = cpu->r[op->n] + op->imm2;

@@ -80,7 +80,18 @@ enum thumb_form thumb_form_of(const struct insn *op, struct insn *simple);
 enum thumb_form thumb_alu_form(struct insn *op);
 enum thumb_form thumb_load_store_form(struct insn *op);
 
-enum thumb_branch { BRANCH_OTHER, BRANCH_ON_FLAGS, BRANCH_IF_ZERO, BRANCH_IF_NONZERO, BRANCH_LOOP_END };
+enum thumb_branch {
+    BRANCH_OTHER,
+    BRANCH_ON_FLAGS,
+    BRANCH_IF_ZERO,
+    BRANCH_IF_NONZERO,
+    BRANCH_LOOP_END,
+    BRANCH_CALL,
+    BRANCH_CALL_REGISTER,
+    BRANCH_REGISTER,
+    BRANCH_POP
+};
+bool thumb_is_pop_to_pc(const struct insn *op);
 bool thumb_is_counted_loop_end(const struct insn *op);
 enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition);
 
