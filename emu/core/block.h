@@ -26,11 +26,16 @@ enum {
 
 enum engine_kind { ON_HOST, ON_UNICORN, ENGINE_KINDS };
 
+#define NOT_CHAINED (UINT64_C(1) << 62)
+
 struct exit {
     struct core_counters cost;
     struct block *to; /* where it led last time */
     /* For each engine, flow_key of that address while the way there needs no checks. */
     uint64_t shortcut[ENGINE_KINDS];
+    /* Its cycles while the host has a shortcut here, and otherwise more than are ever left before something
+     * is due, so that a hot block makes one test for both. */
+    uint64_t chained_cycles;
     uint32_t countdown; /* passes until flow_exit_expired */
     uint8_t events;
     uint8_t patience; /* for a loop, the log of the passes between two looks at whether it is waiting */

@@ -28,13 +28,14 @@ static void free_blocks(struct block_cache *cache)
         free(cache->all.items[i]->fused);
         free(cache->all.items[i]);
     }
-    cache->all.count = cache->bytes = cache->overwritten = 0;
+    cache->all.count = cache->chained.count = cache->bytes = cache->overwritten = 0;
 }
 
 void block_cache_close(struct block_cache *cache)
 {
     free_blocks(cache);
     free((void *)cache->all.items);
+    free((void *)cache->chained.items);
     free((void *)cache->buckets);
     free(cache->nowhere);
 }
@@ -92,6 +93,15 @@ struct block *block_cache_get(struct core *core, uint32_t address, uint8_t it_st
     return block;
 }
 
+void block_cache_cancel_shortcuts(struct core *core)
+{
+    struct block_cache *cache = &core->blocks;
+    while (cache->chained.count)
+        cache->chained.items[--cache->chained.count]->chained_cycles = NOT_CHAINED;
+    core->generation += UINT64_C(1) << 32;
+    processor_interrupt_blocks(&core->processor);
+}
+
 void block_cache_forget(struct core *core, const uint8_t *page)
 {
     struct block_cache *cache = &core->blocks;
@@ -102,7 +112,7 @@ void block_cache_forget(struct core *core, const uint8_t *page)
         block->address |= 1;
         cache->overwritten++;
     }
-    core_cancel_shortcuts(core);
+    block_cache_cancel_shortcuts(core);
 }
 
 bool block_cache_is_full(const struct block_cache *cache)

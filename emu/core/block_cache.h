@@ -9,6 +9,7 @@ struct block_cache {
     struct block *recent[RECENT_BLOCKS]; /* by address; none of these starts inside an IT block */
     struct block *nowhere;               /* matches no address */
     ARRAY(struct block *) all;
+    ARRAY(struct exit *) chained;
     struct block **buckets;
     size_t bucket_count, bytes, overwritten;
 };
@@ -26,6 +27,8 @@ struct block *block_cache_find(const struct block_cache *cache, uint32_t address
 struct block *block_cache_get(struct core *core, uint32_t address, uint8_t it_state);
 /* Retires the blocks with code in a page of host memory, or with NULL every block. They are freed later. */
 void block_cache_forget(struct core *core, const uint8_t *page);
+/* Makes every exit go through its checks again. */
+void block_cache_cancel_shortcuts(struct core *core);
 /* Whether it has grown enough to be emptied. That frees every block, so no pointer to one may be held. */
 bool block_cache_is_full(const struct block_cache *cache);
 void block_cache_empty(struct core *core);

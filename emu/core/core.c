@@ -73,7 +73,7 @@ struct core *core_open(struct machine *machine, const struct core_settings *sett
     core->period = ticks_per_period(core->hz);
     core->sleep.mode = POWER_STANDBY;
     block_cache_open(&core->blocks);
-    core_cancel_shortcuts(core);
+    block_cache_cancel_shortcuts(core);
     core->block = core->blocks.nowhere;
     return core;
 }
@@ -100,6 +100,7 @@ void core_reset(struct core *core, uint32_t vector_table)
         core->stack_mark = recorder_stack_mark(core->recorder);
     }
     core->state = CORE_RUNNING;
+    core->watches_visited = core->just_returned = false;
     p->now = core_time(core);
     processor_reset(p, vector_table);
     processor_set_clock(p, &p->core_clock, core->period);
@@ -232,7 +233,7 @@ static void renew_shortcuts(struct core *core)
     const struct processor *p = &core->processor;
     uint32_t key = p->protection.key << 2 | (uint32_t)p->cpu.trap_divide_by_zero << 1 | p->cpu.trap_unaligned;
     if (key != core->generation_key)
-        core_cancel_shortcuts(core);
+        block_cache_cancel_shortcuts(core);
     core->generation_key = key;
 }
 

@@ -80,12 +80,6 @@ static inline void core_limit_run(struct core *core, uint64_t cycles)
         core->processor.due = core->counters.cycles + cycles;
 }
 
-static inline void core_cancel_shortcuts(struct core *core)
-{
-    core->generation += UINT64_C(1) << 32;
-    processor_interrupt_blocks(&core->processor);
-}
-
 struct core *core_open(struct machine *machine, const struct core_settings *settings, unsigned number);
 void core_close(struct core *core);
 void core_reset(struct core *core, uint32_t vector_table);

@@ -78,14 +78,20 @@ ALWAYS_INLINE uint64_t flow_key(const struct core *core, uint32_t address)
 
 /* `next` has just passed every check. They hold for this generation, so later passes need not make them.
  * `block` is NULL if leaving it always needs attention. */
-static inline void flow_open_shortcut(const struct core *core, struct block *block, unsigned taken,
+static inline void flow_open_shortcut(struct core *core, struct block *block, unsigned taken,
                                       struct block *next, enum engine_kind engine)
 {
     if (next->watched)
         return;
     next->cleared[engine] = flow_key(core, next->address);
-    if (block && !block->exits[taken].events && !next->sp_depth && block->flow != FLOW_PAUSE)
-        block->exits[taken].shortcut[engine] = next->cleared[engine];
+    if (!block || block->exits[taken].events || next->sp_depth || block->flow == FLOW_PAUSE)
+        return;
+    struct exit *exit = &block->exits[taken];
+    exit->shortcut[engine] = next->cleared[engine];
+    if (engine == ON_HOST && exit->chained_cycles == NOT_CHAINED) {
+        exit->chained_cycles = exit->cost.cycles;
+        *ARRAY_PUSH(core->blocks.chained) = exit;
+    }
 }
 
 ALWAYS_INLINE bool flow_has_time(const struct core *core, const struct exit *exit)

@@ -71,12 +71,17 @@ ALWAYS_INLINE const struct insn *leave_by(struct cpu *cpu, const struct insn *op
 {
     struct core *core = core_of(cpu);
     struct exit *exit = &core->block->exits[taken];
-    /* The exit leads to one address only, so the generation is all that is left to compare. */
-    if (LIKELY(exit->shortcut[ON_HOST] >= core->generation && flow_has_time(core, exit))) {
-        struct block *next = exit->to;
-        flow_take_shortcut(core, exit, next, ON_HOST);
-
-        return next->entry->run(cpu, next->entry);
+    uint64_t cycles = core->counters.cycles + exit->chained_cycles;
+    if (LIKELY(cycles < core->processor.due)) {
+        if (LIKELY(--exit->countdown)) {
+            struct block *next = exit->to;
+            core->counters.cycles = cycles;
+            core->counters.instructions += exit->cost.instructions;
+            core->block = next;
+            history_add(&core->history, exit);
+            return next->entry->run(cpu, next->entry);
+        }
+        exit->countdown = 1;
     }
     if (taken)
         cpu->r[REG_PC] = op->imm;

@@ -75,6 +75,7 @@ void sleep_apply_frequency(struct core *core)
     core->epoch_cycles = core->counters.cycles;
     core->hz = core->next_hz;
     core->period = ticks_per_period(core->hz);
+    core->horizon.ticks = 0;
     update_clock(core);
     if (core->recorder)
         recorder_frequency_changed(core->recorder, core->hz);
