@@ -53,7 +53,7 @@ static bool may_switch_stack(const struct insn_facts *facts)
 static void append_step(struct draft *draft, const struct insn *op, struct insn_facts *facts,
                         uint8_t it_state)
 {
-    bool conditional = it_state && it_state >> 4 != CONDITION_ALWAYS && !facts->ignores_it;
+    bool conditional = it_state && it_state >> 4 < CONDITION_ALWAYS && !facts->ignores_it;
     bool checks_fpu = facts->needs_fpu && !draft->fpu_checked, runs = op->run != thumb_nop;
     if (may_switch_stack(facts)) {
         append(draft, (struct insn){.run = note_sp});

@@ -46,7 +46,7 @@ static void randomise(struct bench *bench, uint64_t *seed)
     const struct pattern aligned = {.mask = 3}, aligned_lanes = {.mask = 0x00010003};
     *bench = (struct bench){
         .cpu = {.fpscr = LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT, .armv81 = true, .privileged = true}};
-    memset(bench->cpu.pages, 0xFF, sizeof bench->cpu.pages);
+    memset(&bench->cpu.pages, 0xFF, sizeof bench->cpu.pages);
     for (int i = 0; i < CORE_REGISTERS; i++)
         bench->cpu.r[i] = pattern_sample(aligned, seed);
     for (int i = 0; i < 32; i++)
