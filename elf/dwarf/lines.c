@@ -3,13 +3,6 @@
  * ITCM. */
 #include "elf/dwarf/state.h"
 
-struct line_header {
-    unsigned step, line_range, opcode_base;
-    int line_base;
-    bool statement;
-    struct cursor operand_counts;
-};
-
 struct row {
     uint32_t address, file, line;
     bool statement;
@@ -26,12 +19,15 @@ struct line_machine {
     sequence at_zero; /* the likeliest so far to be the real code at address 0 */
 };
 
-static bool read_header(struct cursor *section, struct line_header *header, struct cursor *opcodes)
+bool lines_open(struct unit *unit, struct cursor section, struct line_header *header, struct cursor *opcodes)
 {
-    uint64_t length = cursor_number(section, 4);
-    unsigned offset_size = length == UINT32_MAX ? 8 : 4;
-    *opcodes = cursor_take(section, offset_size == 8 ? cursor_number(section, 8) : length);
-    uint64_t version = cursor_number(opcodes, 2);
+    if (!dwarf_hasattr(&unit->die, DW_AT_stmt_list) || !section.left)
+        return false;
+    cursor_take(&section, die_number(&unit->die, DW_AT_stmt_list));
+    uint64_t length = cursor_number(&section, 4);
+    unsigned offset_size = header->offset_size = length == UINT32_MAX ? 8 : 4;
+    *opcodes = cursor_take(&section, offset_size == 8 ? cursor_number(&section, 8) : length);
+    unsigned version = header->version = (unsigned)cursor_number(opcodes, 2);
     cursor_take(opcodes, version >= 5 ? 2 : 0);
     struct cursor fields = cursor_take(opcodes, cursor_number(opcodes, offset_size));
     header->step = (unsigned)cursor_number(&fields, 1);
@@ -41,6 +37,7 @@ static bool read_header(struct cursor *section, struct line_header *header, stru
     header->line_range = (unsigned)cursor_number(&fields, 1);
     header->opcode_base = (unsigned)cursor_number(&fields, 1);
     header->operand_counts = cursor_take(&fields, header->opcode_base - 1);
+    header->names = fields;
     return version >= 2 && version <= 5 && header->line_range && !fields.overrun;
 }
 
@@ -174,8 +171,7 @@ void lines_read(struct program *program, struct unit *unit, struct cursor sectio
         return;
     struct line_machine machine = {.program = program, .unit = unit};
     struct cursor opcodes;
-    cursor_take(&section, die_number(&unit->die, DW_AT_stmt_list));
-    if (!read_header(&section, &machine.header, &opcodes)) {
+    if (!lines_open(unit, section, &machine.header, &opcodes)) {
         debug_report_damage(program, unit->image, "a line table's header is damaged");
         return;
     }

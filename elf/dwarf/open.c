@@ -18,8 +18,11 @@ void debug_close(struct debug *debug)
 {
     if (!debug)
         return;
-    for (size_t i = 0; i < debug->units.count; i++)
+    for (size_t i = 0; i < debug->units.count; i++) {
         free(debug->units.items[i].files);
+        free(debug->units.items[i].folders.items);
+        free(debug->units.items[i].file_names.items);
+    }
     for (size_t i = 0; i < MAX_IMAGES; i++)
         dwarf_end(debug->dwarfs[i]);
     if (debug->loaded) {

@@ -9,7 +9,7 @@ static bool has_drive(const char *path)
     return isalpha((unsigned char)path[0]) && path[1] == ':' && path[2] == '/';
 }
 
-/* libdw knows only "/" as a root, so it puts a folder before a Windows path that was already absolute. */
+/* Joining knows only "/" as a root, so it puts a folder before a Windows path that was already absolute. */
 static const char *last_root(const char *path)
 {
     const char *root = path;

@@ -9,14 +9,27 @@
 
 enum { MAX_DIE_DEPTH = 1024, MAX_LINE_ROWS = 16 << 20, MAX_INLINES = 1 << 20 };
 
+struct file_name {
+    const char *name; /* may be NULL */
+    uint64_t folder;
+};
+
+typedef ARRAY(struct file_name) file_name_list;
+
+struct line_header {
+    unsigned version, offset_size, step, line_range, opcode_base;
+    int line_base;
+    bool statement;
+    struct cursor operand_counts, names;
+};
+
 struct unit {
     Dwarf_Die die;     /* for split DWARF, the skeleton */
     Dwarf_Die content; /* the root of the entries */
     uint32_t image;
     const char *producer;
     bool files_read;
-    Dwarf_Files *file_names;
-    size_t file_count;
+    file_name_list folders, file_names;
     uint32_t *files;       /* the program's number for each, filled in as it is used */
     uint32_t line_at_zero; /* the line of this unit's function at address 0, plus one; or 0 */
 };
@@ -73,6 +86,14 @@ struct program_place die_place(struct program *program, Dwarf_Die *die, unsigned
 char *path_resolve(const char *folder, const char *path);
 bool path_ends_with(const char *path, const char *tail, bool any_case);
 
+/* file_table.c */
+/* Fills in the unit's `folders` and `file_names`. Returns false if they are damaged. */
+bool file_table_read(struct program *program, struct unit *unit);
+/* With its folder, or NULL. The caller frees it. */
+char *file_table_name(const struct unit *unit, size_t index);
+
 /* lines.c */
+/* Returns false if the unit has no line table, or its header is damaged. */
+bool lines_open(struct unit *unit, struct cursor section, struct line_header *header, struct cursor *opcodes);
 void lines_read(struct program *program, struct unit *unit, struct cursor section);
 void lines_sort(struct debug *debug);

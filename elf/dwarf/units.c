@@ -52,25 +52,26 @@ uint32_t unit_file(struct program *program, struct unit *unit, uint64_t index)
 {
     if (!unit->files_read) {
         unit->files_read = true;
-        if (dwarf_getsrcfiles(&unit->die, &unit->file_names, &unit->file_count) != 0) {
-            unit->file_count = 0;
-            debug_report_damage(program, unit->image, dwarf_errmsg(-1));
+        if (!file_table_read(program, unit)) {
+            unit->file_names.count = 0;
+            debug_report_damage(program, unit->image, "a line table's list of files is damaged");
         }
-        unit->files = alloc_resize(NULL, unit->file_count, sizeof *unit->files);
-        memset(unit->files, 0xff, unit->file_count * sizeof *unit->files);
+        unit->files = alloc_resize(NULL, unit->file_names.count, sizeof *unit->files);
+        memset(unit->files, 0xff, unit->file_names.count * sizeof *unit->files);
     }
-    if (index >= unit->file_count)
+    if (index >= unit->file_names.count)
         return PROGRAM_NONE;
     if (unit->files[index] != PROGRAM_NONE)
         return unit->files[index];
-    const char *name = dwarf_filesrc(unit->file_names, index, NULL, NULL);
-    if (!name || strcmp(name, "???") == 0) /* libdw's name for file 0, which means none before DWARF 5 */
+    char *name = file_table_name(unit, index);
+    if (!name)
         return PROGRAM_NONE;
-    /* libdw has already joined the compiler's folder to some names. */
+    /* Some names begin with the compiler's folder already. */
     const char *folder = die_text(&unit->die, DW_AT_comp_dir);
     char *path = path_resolve(folder && is_relative_to(name, folder) ? folder : NULL, name);
     uint32_t file = unit->files[index] = intern_file(program->debug, path);
     free(path);
+    free(name);
     if (!*program->debug->files.items[file].producer)
         program->debug->files.items[file].producer = unit->producer;
     return file;
