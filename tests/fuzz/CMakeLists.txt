@@ -7,6 +7,5 @@ if(RA8_FUZZ)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 else()
   target_sources(fuzzer PRIVATE mutator/main.c)
+  ra8_tests()
 endif()
-
-ra8_tests()
