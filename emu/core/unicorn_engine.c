@@ -250,7 +250,7 @@ static void finish_branch(struct core *core, uint32_t target)
     else if (segment && segment + 1 < plan->segments + plan->segment_count)
         interpreter_finish_block(core, segment[1].first_step);
     else
-        interpreter_finish_branch(core, target, target != (core->block->fall_through | 1));
+        interpreter_finish_branch(core, target, plan->always_branches || target != (core->block->end | 1));
 }
 
 static void visit(struct core *core, struct block *block)

@@ -20,3 +20,22 @@ class Firmware(unittest.TestCase):
             }"""))
         for engine in "host", "unicorn":
             emulate(image, "--engine", engine, status=42)
+
+    def test_a_jump_to_address_zero_is_taken(self):
+        """Unicorn cannot fetch from a page that it has not seen, and the host must then finish the jump."""
+        image = build(Text("main.c", r"""
+            #include "runtime.h"
+            __attribute__((naked)) NOINLINE int jump_to(uint32_t address)
+            {
+                __asm volatile("mov pc, r0\n movs r0, #7\n bx lr");
+            }
+            void HardFault_Handler(void)
+            {
+                finish(42); /* after running through the empty ITCM */
+            }
+            int main(void)
+            {
+                return jump_to(0);
+            }"""), layout="ra8")
+        for engine in "host", "unicorn":
+            emulate(image, "--engine", engine, status=42, PROFILE=None)
