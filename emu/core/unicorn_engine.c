@@ -168,10 +168,10 @@ __attribute__((noinline)) static void go_on_with_checks(struct core *core, uint3
     struct block *next = flow_leave(core, block, taken, address);
     if (engine->cpu.translated_unseen)
         forget_translation(core, next);
-    if (core->counters.cycles >= core->processor.due || !is_eligible(core, next) ||
-        !next->rewrite
-             ->translated || /* The watches of the first block were visited before Unicorn started. */
-        (block != engine->entrance && !flow_passes_watches(core, next))) {
+    bool ready =
+        core->counters.cycles < core->processor.due && is_eligible(core, next) && next->rewrite->translated;
+    /* The watches of the first block were visited before Unicorn started. */
+    if (!ready || (block != engine->entrance && !flow_passes_watches(core, next))) {
         engine->next = next;
         stop(engine, BEFORE_BLOCK);
         return;
