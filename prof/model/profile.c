@@ -54,3 +54,16 @@ const char *profile_string(struct profile *profile, const char *text)
     pool->used += size;
     return copy;
 }
+
+size_t profile_first_instruction_from(const struct profile *profile, uint32_t address)
+{
+    size_t low = 0;
+    for (size_t high = profile->instructions.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (profile->instructions.items[middle].address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

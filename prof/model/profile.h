@@ -235,3 +235,5 @@ struct profile *profile_new(void);
 void profile_free(struct profile *profile);
 /* A copy of `text` that lives as long as the profile. No string in a profile is NULL. */
 const char *profile_string(struct profile *profile, const char *text);
+/* The index of the first instruction at or after an address; their count if there is none. */
+size_t profile_first_instruction_from(const struct profile *profile, uint32_t address);

@@ -128,19 +128,6 @@ static void list_instructions(struct listing *listing, const bool *ran)
                    MAX_IDLE_INSTRUCTIONS);
 }
 
-static size_t first_instruction_from(const struct profile *profile, uint32_t address)
-{
-    size_t low = 0;
-    for (size_t high = profile->instructions.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (profile->instructions.items[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void add_inlines(struct profile *profile, struct program *program, uint32_t function)
 {
     struct program_inlines inlines = program_function_inlines(program, function);
@@ -160,7 +147,7 @@ static void add_inlines(struct profile *profile, struct program *program, uint32
     struct profile_instruction *rows = profile->instructions.items;
     for (size_t i = 0; i < inlines.ranges.count; i++) {
         const struct program_inline_range *range = &inlines.ranges.items[i];
-        for (size_t row = first_instruction_from(profile, range->address);
+        for (size_t row = profile_first_instruction_from(profile, range->address);
              row < profile->instructions.count && rows[row].address - range->address < range->size; row++)
             if (rows[row].function == function)
                 rows[row].inlined = base + range->call;

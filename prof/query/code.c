@@ -2,22 +2,9 @@
 
 #include <string.h>
 
-static size_t first_from(const struct profile *profile, uint32_t address)
-{
-    size_t first = 0;
-    for (size_t end = profile->instructions.count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (profile->instructions.items[middle].address < address)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
-}
-
 const struct profile_instruction *code_at(const struct profile *profile, uint32_t address)
 {
-    size_t index = first_from(profile, address);
+    size_t index = profile_first_instruction_from(profile, address);
     bool found = index < profile->instructions.count && profile->instructions.items[index].address == address;
     return found ? &profile->instructions.items[index] : NULL;
 }
@@ -26,7 +13,7 @@ struct code code_of(const struct profile *profile, uint32_t function)
 {
     const struct profile_function *row = &profile->functions.items[function];
     const struct profile_instruction *all = profile->instructions.items;
-    size_t first = first_from(profile, row->address);
+    size_t first = profile_first_instruction_from(profile, row->address);
     size_t count = 0;
     for (size_t i = first; i < profile->instructions.count; i++) {
         if (all[i].function == function)
