@@ -59,7 +59,6 @@ static int plan(struct output *output, const char *path)
     *output = (struct output){.name = alloc_text(path)};
     int descriptor = named_descriptor(path);
     if (descriptor >= 0) {
-        output->in_place = true;
         int flags = fcntl(descriptor, F_GETFL);
         return flags < 0 || (flags & O_ACCMODE) == O_RDONLY ? EBADF : 0;
     }
@@ -69,81 +68,77 @@ static int plan(struct output *output, const char *path)
             return EISDIR;
         if (access(path, W_OK) != 0)
             return errno;
-        output->in_place = !S_ISREG(status.st_mode);
+        if (!S_ISREG(status.st_mode))
+            return 0;
     } else if (errno != ENOENT || !*path) {
         return errno;
     }
-    if (!output->in_place)
-        output->target = follow_links(path);
+    output->target = follow_links(path);
     return 0;
 }
 
-/* Returns a descriptor, or -1 with errno set. */
-static int create_draft(struct output *output)
+/* The only way to give a name to an open file, without privileges, is through this path. */
+static char *path_of_descriptor(int descriptor)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = output->in_place ? alloc_printf("%s/", temporary && *temporary ? temporary : "/tmp")
-                                    : alloc_printf("%.*s", folder_length(output->target), output->target);
-    struct stat old;
-    bool replaces = !output->in_place && stat(output->target, &old) == 0;
+    return alloc_printf("/proc/self/fd/%d", descriptor);
+}
+
+/* Gives the draft an unused name beside the target. `unnamed` is the draft's descriptor, or -1 to create it.
+ * Returns its descriptor, or -1 with errno set. */
+static int name_draft(struct output *output, int unnamed)
+{
+    char *from = path_of_descriptor(unnamed);
     int descriptor = -1;
     errno = EEXIST;
     for (int i = 0; descriptor < 0 && errno == EEXIST && i < MAX_DRAFT_NAMES; i++) {
-        char *draft = alloc_printf("%s.ra8-draft-%ld-%d", folder, (long)getpid(), i);
-        descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, output->in_place ? 0600 : 0666);
+        char *draft = alloc_printf("%.*s.ra8-draft-%ld-%d", folder_length(output->target), output->target,
+                                   (long)getpid(), i);
+        if (unnamed < 0)
+            descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        else if (linkat(AT_FDCWD, from, AT_FDCWD, draft, AT_SYMLINK_FOLLOW) == 0)
+            descriptor = unnamed;
         if (descriptor >= 0)
             output->draft = draft;
         else
             free(draft);
     }
+    free(from);
+    return descriptor;
+}
+
+/* Returns -1 where the file system has no unnamed files, or /proc is not there to name one later. */
+static int create_unnamed(const char *target)
+{
+    char *folder = alloc_printf("%.*s.", folder_length(target), target);
+    int descriptor = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+    char *path = path_of_descriptor(descriptor);
+    if (descriptor >= 0 && access(path, F_OK) != 0) {
+        close(descriptor);
+        descriptor = -1;
+    }
+    free(path);
     free(folder);
-    if (descriptor >= 0 && replaces)
+    return descriptor;
+}
+
+/* Returns a descriptor, or -1 with errno set. */
+static int create_draft(struct output *output)
+{
+    int descriptor = create_unnamed(output->target);
+    if (descriptor < 0)
+        descriptor = name_draft(output, -1);
+    struct stat old;
+    if (descriptor >= 0 && stat(output->target, &old) == 0)
         (void)fchmod(descriptor, (old.st_mode & 0777) | S_IWUSR);
     return descriptor;
 }
 
-static FILE *as_stream(int descriptor)
-{
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (!file && descriptor >= 0)
-        close(descriptor);
-    return file;
-}
-
-static FILE *open_in_place(const char *path)
+static int open_in_place(const char *path)
 {
     int descriptor = named_descriptor(path);
     if (descriptor == STDOUT_FILENO)
         (void)fflush(stdout);
-    return as_stream(descriptor >= 0 ? dup(descriptor) : open(path, O_WRONLY | O_CLOEXEC));
-}
-
-/* Returns 0 or an errno value. */
-static int close_stream(FILE *file)
-{
-    bool failed_earlier = ferror(file);
-    int earlier_cause = errno ? errno : EIO;
-    if (fclose(file) != 0)
-        return errno;
-    return failed_earlier ? earlier_cause : 0;
-}
-
-static int copy_draft(const struct output *output)
-{
-    FILE *from = fopen(output->draft, "rbe");
-    if (!from)
-        return errno;
-    FILE *to = open_in_place(output->name);
-    int cause = errno;
-    if (to) {
-        char chunk[1 << 14];
-        size_t size = 0;
-        while ((size = fread(chunk, 1, sizeof chunk, from)) > 0 && fwrite(chunk, 1, size, to) == size)
-            continue;
-        cause = close_stream(to);
-    }
-    int read_cause = close_stream(from);
-    return cause ? cause : read_cause;
+    return descriptor >= 0 ? dup(descriptor) : open(path, O_WRONLY | O_CLOEXEC);
 }
 
 static bool give_up(struct output *output, int cause, struct error *error)
@@ -153,52 +148,47 @@ static bool give_up(struct output *output, int cause, struct error *error)
     return false;
 }
 
-bool output_open(struct output *output, const char *path, struct error *error)
+static bool start(struct output *output, struct error *error)
 {
-    int cause = plan(output, path);
-    if (cause)
-        return give_up(output, cause, error);
-    output->file = output->in_place ? open_in_place(path) : as_stream(create_draft(output));
+    int descriptor = output->target ? create_draft(output) : open_in_place(output->name);
+    output->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!output->file && descriptor >= 0)
+        close(descriptor);
     return output->file || give_up(output, errno, error);
 }
 
-bool output_open_draft(struct output *output, const char *path, struct error *error)
+bool output_open(struct output *output, const char *path, struct error *error)
 {
     int cause = plan(output, path);
-    if (cause)
-        return give_up(output, cause, error);
-    int descriptor = create_draft(output);
-    return (descriptor >= 0 && close(descriptor) == 0) || give_up(output, errno, error);
+    return cause ? give_up(output, cause, error) : start(output, error);
 }
 
 bool output_check(const char *path, struct error *error)
 {
     struct output output;
     int cause = plan(&output, path);
+    if (cause)
+        return give_up(&output, cause, error);
     /* A pipe is left unopened: its reader would take the close for the end. */
-    if (!cause && !output.in_place) {
-        int descriptor = create_draft(&output);
-        if (descriptor < 0 || close(descriptor) != 0)
-            cause = errno;
-    }
+    if (output.target && !start(&output, error))
+        return false;
     output_abandon(&output);
-    return !cause || refuse(error, path, cause);
+    return true;
 }
 
 bool output_commit(struct output *output, struct error *error)
 {
-    int cause = output->file ? close_stream(output->file) : 0;
+    if (ferror(output->file) || fflush(output->file) != 0)
+        return give_up(output, errno, error);
+    /* A link cannot replace a file, so even an unnamed draft has a name of its own for a moment. */
+    if (output->target && !output->draft && name_draft(output, fileno(output->file)) < 0)
+        return give_up(output, errno, error);
+    FILE *file = output->file;
     output->file = NULL;
-    if (!cause && output->draft && output->in_place) {
-        cause = copy_draft(output);
-    } else if (!cause && output->draft) {
-        if (rename(output->draft, output->target) != 0)
-            return give_up(output, errno, error);
-        free(output->draft);
-        output->draft = NULL;
-    }
-    if (cause)
-        return give_up(output, cause, error);
+    if (fclose(file) != 0 || (output->target && rename(output->draft, output->target) != 0))
+        return give_up(output, errno, error);
+    free(output->draft);
+    output->draft = NULL;
     output_abandon(output);
     return true;
 }

@@ -1,5 +1,6 @@
-/* Files that appear whole or not at all. Bytes go to a draft beside the target, which takes the target's name
- * only once all is written, so a failure or a kill leaves the earlier file as it was. A symbolic link is
+/* Files that appear whole or not at all. Bytes go to a draft in the target's folder, which takes the target's
+ * name only once all is written, so a failure or a kill leaves the earlier file as it was. Where the file
+ * system allows, the draft has no name until then, and a kill leaves no part of it. A symbolic link is
  * followed. A target that cannot be replaced is written in place: "-" for standard output, /dev/stdout,
  * /dev/null or a pipe. */
 #pragma once
@@ -9,10 +10,10 @@
 #include <stdio.h>
 
 struct output {
-    FILE *file;  /* from output_open */
-    char *draft; /* from output_open_draft */
-    char *name, *target;
-    bool in_place;
+    FILE *file;
+    char *name;   /* as the user gave it */
+    char *target; /* the file to replace; NULL when writing in place */
+    char *draft;  /* NULL while it has no name */
 };
 
 /* Whether output_open would succeed now. It leaves nothing behind. */
@@ -20,8 +21,6 @@ bool output_check(const char *path, struct error *error);
 
 /* Write to `output->file`. Errors need no checking until output_commit. */
 bool output_open(struct output *output, const char *path, struct error *error);
-/* For a library that wants a path: it writes to the empty regular file `output->draft`, and closes that. */
-bool output_open_draft(struct output *output, const char *path, struct error *error);
 
 /* One of these ends every opened output. Errors read "cannot write PATH: cause". */
 bool output_commit(struct output *output, struct error *error);

@@ -6,6 +6,7 @@
 
 /* Running a statement costs about as much as a row, so a long table is written many rows at a time. */
 enum { BATCH_ROWS = 16, BATCH_WORTHWHILE = 256 };
+enum { MAX_SAVED_MIB = 2000 }; /* SQLite allocates less than 2 GiB at once */
 
 static int create_table(sqlite3 *database, const struct table *table)
 {
@@ -107,7 +108,7 @@ static int write_table(sqlite3 *database, const struct profile *profile, const s
 
 static int write_profile(sqlite3 *database, const struct profile *profile)
 {
-    /* The draft is thrown away on any failure, so it needs no journal. */
+    /* The database is thrown away on any failure, so it needs no journal. */
     char *start =
         alloc_printf("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 64; BEGIN;"
                      "PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -119,19 +120,40 @@ static int write_profile(sqlite3 *database, const struct profile *profile)
     return status == SQLITE_OK ? sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) : status;
 }
 
-bool store_save(const struct profile *profile, const char *path, struct error *error)
+/* SQLite cannot write to a pipe or to a file without a name, so the database is put together in memory. */
+static int open_in_memory(sqlite3 **database)
+{
+    sqlite3_int64 limit = (sqlite3_int64)MAX_SAVED_MIB << 20;
+    int status = sqlite3_open_v2(":memory:", database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+    if (status == SQLITE_OK)
+        status = sqlite3_deserialize(*database, "main", NULL, 0, 0,
+                                     SQLITE_DESERIALIZE_RESIZEABLE | SQLITE_DESERIALIZE_FREEONCLOSE);
+    return status == SQLITE_OK ? sqlite3_file_control(*database, "main", SQLITE_FCNTL_SIZE_LIMIT, &limit)
+                               : status;
+}
+
+static bool write_file(sqlite3 *database, const char *path, struct error *error)
 {
     struct output output;
-    if (!output_open_draft(&output, path, error))
+    if (!output_open(&output, path, error))
         return false;
+    sqlite3_int64 size = 0;
+    const unsigned char *bytes = sqlite3_serialize(database, "main", &size, SQLITE_SERIALIZE_NOCOPY);
+    (void)fwrite(bytes, 1, (size_t)size, output.file);
+    return output_commit(&output, error);
+}
+
+bool store_save(const struct profile *profile, const char *path, struct error *error)
+{
     sqlite3 *database = NULL;
-    int status = database_open(output.draft, SQLITE_OPEN_READWRITE, &database);
+    int status = open_in_memory(&database);
     if (status == SQLITE_OK)
         status = write_profile(database, profile);
-    int cause = sqlite3_system_errno(database);
+    if (status == SQLITE_FULL)
+        error_set(error, "cannot write %s: a saved profile is limited to %d MiB", path, MAX_SAVED_MIB);
+    else if (status != SQLITE_OK)
+        error_set(error, "cannot write %s: %s", path, sqlite3_errstr(status));
+    bool saved = status == SQLITE_OK && write_file(database, path, error);
     sqlite3_close(database);
-    if (status == SQLITE_OK)
-        return output_commit(&output, error);
-    output_abandon(&output);
-    return error_set(error, "cannot write %s: %s", path, cause ? strerror(cause) : sqlite3_errstr(status));
+    return saved;
 }

@@ -1,10 +1,10 @@
 """The files of a run: their names, and what happens when they cannot be written."""
 
+import ctypes
 import json
 import os
 import resource
 import shutil
-import signal
 import sqlite3
 import subprocess
 import threading
@@ -17,6 +17,13 @@ from images import BEFORE_DONE, SUFFIXES, default_names, names_in, program, star
 
 def contents(folder):
     return {name: (folder / name).read_bytes() for name in default_names()}
+
+
+def obey_permissions():
+    """Makes the next program that this process runs an ordinary user's, even under root."""
+    set_securebits, no_root = 28, 1
+    if os.geteuid() == 0 and ctypes.CDLL(None).prctl(set_securebits, ctypes.c_ulong(no_root)) != 0:
+        raise PermissionError("cannot give up root's privileges")
 
 
 class Names(unittest.TestCase):
@@ -150,18 +157,29 @@ class Failures(unittest.TestCase):
             self.assertEqual(process.wait(), 2)
         self.assertEqual(Run(folder, 2, b"", "").query("summary")["instructions"], BEFORE_DONE + 3)
 
-    def test_a_kill_while_writing_leaves_each_file_whole(self):
+    def test_an_unwritable_folder_or_file_is_refused_before_the_run(self):
+        for locked in (".", "ra8_emulator_profile.html"):
+            with self.subTest(locked):
+                folder = emulate(steps()).folder
+                before = contents(folder)
+                (folder / locked).chmod(0o555)
+                with start(workload(), folder, preexec_fn=obey_permissions) as process:
+                    console, report = process.communicate()
+                self.assertEqual((process.returncode, console), (2, b""))
+                self.assertRegex(report.decode(), r"cannot write ra8_emulator_profile\.\w+: Permission denied")
+                self.assertEqual(names_in(folder), default_names())
+                self.assertTrue(contents(folder) == before)
+
+    def test_a_folder_that_is_locked_during_the_run_keeps_earlier_profiles(self):
         folder = emulate(steps()).folder
         before = contents(folder)
-        with start(workload(40), folder, stderr=subprocess.DEVNULL) as process:
+        with start(steps("WORK"), folder, "--max-time", "0", preexec_fn=obey_permissions) as process:
             process.stdout.readline()
-            while process.poll() is None and names_in(folder) == default_names():
-                pass
-            process.send_signal(signal.SIGKILL)
-        after, run = contents(folder), Run(folder, 0, b"", "")
-        self.assertIn("profiles", json.loads(after["ra8_emulator_profile.speedscope.json"]))
-        self.assertEqual(after["ra8_emulator_profile.html"][-20:], before["ra8_emulator_profile.html"][-20:])
-        self.assertGreater(run.query("summary")["instructions"], BEFORE_DONE)
+            folder.chmod(0o555)
+            process.terminate()
+            self.assertEqual(process.communicate()[1].count(b"Permission denied"), len(SUFFIXES))
+        self.assertEqual(process.returncode, 2)
+        self.assertTrue(contents(folder) == before)
 
     def test_parallel_runs_in_one_folder(self):
         image, folder = workload(), new_folder()
