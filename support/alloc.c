@@ -1,8 +1,12 @@
 #include "support/alloc.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
 
 static void *checked(void *memory)
 {
@@ -23,6 +27,17 @@ void *alloc_resize(void *memory, size_t count, size_t size)
     return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
 }
 
+void *alloc_dense(size_t count, size_t size)
+{
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes < HUGE_PAGE / 2 || bytes > SIZE_MAX / 2)
+        return alloc_resize(NULL, count, size);
+    bytes = (bytes + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    void *memory = checked(aligned_alloc(HUGE_PAGE, bytes));
+    (void)madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
 char *alloc_text(const char *text)
 {
     return checked(strdup(text));
@@ -36,14 +51,4 @@ char *alloc_printf(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return checked(length < 0 ? NULL : text);
-}
-
-void *array_grow(void *items, size_t count, size_t *capacity, size_t size)
-{
-    if (count >= *capacity) {
-        *capacity = count < 8 ? 16 : count * 2;
-        items = alloc_resize(items, *capacity, size);
-    }
-    memset((char *)items + count * size, 0, size);
-    return items;
 }

@@ -7,6 +7,9 @@
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Uninitialised memory that will soon be filled. Where the host has huge pages, a large block gets them,
+ * which spares hundreds of page faults each. */
+void *alloc_dense(size_t count, size_t size) __attribute__((returns_nonnull));
 char *alloc_text(const char *text) __attribute__((returns_nonnull));
 char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
 
@@ -24,4 +27,12 @@ char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2),
     ((array).items = array_grow((array).items, (array).count, &(array).capacity, sizeof *(array).items),     \
      &(array).items[(array).count++])
 
-void *array_grow(void *items, size_t count, size_t *capacity, size_t size) __attribute__((returns_nonnull));
+static inline void *array_grow(void *items, size_t count, size_t *capacity, size_t size)
+{
+    if (count >= *capacity) {
+        *capacity = count < 8 ? 16 : count * 2;
+        items = alloc_resize(items, *capacity, size);
+    }
+    __builtin_memset((char *)items + count * size, 0, size);
+    return items;
+}

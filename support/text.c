@@ -36,12 +36,21 @@ static bool is_control(uint32_t c)
            (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
+static bool is_plain_in_json(char c)
+{
+    return c > '<' ? c <= '~' && c != '\\' : c >= ' ' && c != '<' && c != '"';
+}
+
 void text_write_json(FILE *out, const char *text)
 {
     (void)putc_unlocked('"', out);
     while (*text) {
-        if (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\' && *text != '<') {
-            (void)putc_unlocked(*text++, out);
+        size_t plain = 0;
+        while (is_plain_in_json(text[plain]))
+            plain++;
+        if (plain) {
+            (void)fwrite_unlocked(text, 1, plain, out);
+            text += plain;
             continue;
         }
         uint32_t c = 0;

@@ -89,7 +89,7 @@ static bool write_one(enum output_kind kind, const struct options *options, cons
     if (kind == OUTPUT_SPEEDSCOPE)
         export_speedscope(output.file, view);
     else
-        html_write(output.file, view->profile, &(struct html_options){.no_source = options->no_source});
+        html_write(output.file, view, options->no_source);
     return output_commit(&output, error);
 }
 

@@ -4,7 +4,6 @@
 #include "prof/export/html.h"
 #include "prof/query/diff.h"
 #include "prof/query/lookup.h"
-#include "prof/store/store.h"
 #include "support/output.h"
 
 #include <unistd.h>
@@ -50,7 +49,8 @@ static const struct command commands[] = {
      .example = "boot.ra8prof crc32 --asm --source-root ~/firmware",
      .query = query_source,
      .options = ANSWER | SOURCES | TAKES(ASM),
-     .parts = STORE_INSTRUCTIONS | STORE_LINES},
+     .parts = STORE_INSTRUCTIONS | STORE_LINES | STORE_UNRUN_LINES,
+     .scope = source_scope},
     {.name = "tracks",
      .summary = "Threads, interrupts and the longest spans with interrupts masked",
      .example = "rtos.ra8prof --from 100ms",
@@ -123,11 +123,12 @@ static const struct {
 } formats[] = {
     [FORMAT_FOLDED] = {export_folded, FILTERS | TAKES(DEPTH), 0},
     [FORMAT_SPEEDSCOPE] = {export_speedscope, FILTERS, STORE_SAMPLES},
-    [FORMAT_HTML] = {NULL, SOURCES | TAKES(NO_SOURCE), ~0U},
+    [FORMAT_HTML] = {NULL, SOURCES | TAKES(NO_SOURCE),
+                     STORE_INSTRUCTIONS | STORE_SAMPLES | STORE_POINTS | STORE_PER_CALL},
     [FORMAT_CHROME] = {export_chrome, FILTERS, STORE_SAMPLES | STORE_POINTS},
     [FORMAT_CALLGRIND] = {export_callgrind, FILTERS | SOURCES, STORE_INSTRUCTIONS},
     [FORMAT_PPROF] = {export_pprof, FILTERS | SOURCES, 0},
-    [FORMAT_LCOV] = {export_lcov, SOURCES, STORE_LINES},
+    [FORMAT_LCOV] = {export_lcov, SOURCES, STORE_LINES | STORE_UNRUN_LINES},
     [FORMAT_CSV] = {export_csv, FILTERS, 0},
 };
 
@@ -145,16 +146,17 @@ const struct command *command_named(const char *name, struct error *error)
     return lookup_word(names, COUNT_OF(names), "a command", name, &index, error) ? &commands[index] : NULL;
 }
 
-unsigned command_parts(const struct command *command, const struct arguments *arguments)
+struct profile *command_load(const struct command *command, const struct arguments *arguments,
+                             const char *path, struct error *error)
 {
     unsigned parts = command->action == ACTION_EXPORT ? formats[arguments->format].parts : command->parts;
     if (arguments->given & INTERVAL)
         parts |= STORE_SAMPLES;
     if (arguments->request.grouping == GROUP_INLINE)
-        parts |= STORE_INSTRUCTIONS;
+        parts |= STORE_INLINES;
     if (arguments->request.grouping == GROUP_LINE)
         parts |= STORE_LINES;
-    return parts;
+    return store_load_scope(path, ~parts, command->scope, arguments->request.name, error);
 }
 
 bool command_query(const struct command *command, const struct profile *profile,
@@ -206,17 +208,15 @@ bool command_export(const struct profile *profile, const struct arguments *argum
                          option_spec(OPTION_FORMAT)->words[arguments->format]);
     if (arguments->format == FORMAT_PPROF && !arguments->output && isatty(STDOUT_FILENO))
         return error_set(error, "pprof is a binary format: name a file with -o");
-    if (arguments->format == FORMAT_LCOV && !profile->lines.count)
+    if (arguments->format == FORMAT_LCOV && !profile->lines.count && !profile->unrun_lines.count)
         return error_set(error, "the profile has no source lines to cover: build the image with -g");
 
     struct view *view = view_open(profile, &arguments->request, error);
     struct output output;
     bool done = view && output_open(&output, arguments->output ? arguments->output : "-", error);
     if (done) {
-        struct html_options page = {.no_source = arguments->given & TAKES(NO_SOURCE),
-                                    .request = view->request};
         if (arguments->format == FORMAT_HTML)
-            html_write(output.file, profile, &page);
+            html_write(output.file, view, arguments->given & TAKES(NO_SOURCE));
         else
             formats[arguments->format].write(output.file, view);
         done = output_commit(&output, error);

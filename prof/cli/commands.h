@@ -3,6 +3,7 @@
 
 #include "prof/cli/options.h"
 #include "prof/query/queries.h"
+#include "prof/store/store.h"
 
 enum action { ACTION_QUERY, ACTION_DIFF, ACTION_EXPORT, ACTION_SERVE };
 
@@ -14,13 +15,15 @@ struct command {
     query *query;
     unsigned options, required; /* sets of TAKES(...) */
     unsigned parts;             /* the big tables that it always reads: a set of `enum store_part` */
+    store_chooser *scope;       /* for one that reads only the code of its subject */
 };
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);
 const struct command *command_named(const char *name, struct error *error);
-/* The big tables that this use of a command reads. */
-unsigned command_parts(const struct command *command, const struct arguments *arguments);
+/* Loads as much of a saved profile as this use of a command reads. */
+struct profile *command_load(const struct command *command, const struct arguments *arguments,
+                             const char *path, struct error *error);
 
 /* Runs a command whose action is a query. */
 bool command_query(const struct command *command, const struct profile *profile,

@@ -97,8 +97,8 @@ static enum status run_on_profiles(struct invocation *call, struct error *error)
 {
     const struct command *command = call->command;
     struct arguments *arguments = &call->arguments;
-    unsigned skip = ~command_parts(command, arguments);
-    struct profile *profile = store_load(call->operands.items[0], skip, error);
+    arguments->request.name = command->subject ? call->operands.items[1] : NULL;
+    struct profile *profile = command_load(command, arguments, call->operands.items[0], error);
     if (!profile)
         return STATUS_REFUSED;
     struct profile *newer = NULL;
@@ -110,13 +110,11 @@ static enum status run_on_profiles(struct invocation *call, struct error *error)
         if (status == STATUS_OK && (arguments->given & (TAKES(FROM) | TAKES(TO))))
             (void)fputs("ra8prof: note: costs in an interval come from samples\n", stderr);
     } else if (command->action == ACTION_DIFF) {
-        newer = store_load(call->operands.items[1], skip, error);
+        newer = command_load(command, arguments, call->operands.items[1], error);
         if (newer && command_diff(profile, newer, &arguments->request, arguments->html, &answer, error))
             status = print_answer(&answer, arguments->given);
-    } else {
-        arguments->request.name = command->subject ? call->operands.items[1] : NULL;
-        if (command_query(command, profile, &arguments->request, &answer, error))
-            status = print_answer(&answer, arguments->given);
+    } else if (command_query(command, profile, &arguments->request, &answer, error)) {
+        status = print_answer(&answer, arguments->given);
     }
     answer_free(&answer);
     profile_free(newer);

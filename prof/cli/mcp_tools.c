@@ -194,7 +194,7 @@ static char *answer_call(const struct mcp_tools *tools, const struct call *call,
     struct answer answer = {0};
     bool done = false;
     if (call->command->action == ACTION_DIFF)
-        done = (baseline = store_load(call->baseline, 0, error)) &&
+        done = (baseline = command_load(call->command, &call->arguments, call->baseline, error)) &&
                command_diff(baseline, tools->profile, request, NULL, &answer, error);
     else
         done = command_query(call->command, tools->profile, request, &answer, error);

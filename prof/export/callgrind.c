@@ -1,8 +1,8 @@
 /* Valgrind's callgrind format, for KCachegrind and callgrind_annotate: cost per line, and the call graph. */
 #include "prof/export/export.h"
 #include "prof/export/paths.h"
+#include "prof/model/costs.h"
 #include "prof/query/code.h"
-#include "prof/query/costs.h"
 #include "prof/query/pair_index.h"
 #include "prof/query/ranked.h"
 #include "support/text.h"

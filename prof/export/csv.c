@@ -1,6 +1,6 @@
 /* RFC 4180: a row for each function that ran, costliest first. */
 #include "prof/export/export.h"
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/ranked.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 /* Folded stacks, as flamegraph.pl reads them: a line for each call stack, with its exact cost. */
 #include "prof/export/export.h"
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "support/text.h"
 
 #include <string.h>

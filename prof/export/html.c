@@ -35,32 +35,31 @@ static void write_samples(struct page *page, const struct profile *profile)
     free(gaps.items);
 }
 
-static void write_findings(struct page *page, const struct profile *profile)
+static void write_findings(struct page *page, const struct view *view)
 {
-    struct error unused;
-    struct view *view = view_open(profile, NULL, &unused);
     struct findings findings = findings_collect(view);
     html_table(page, "findings", ROWS(findings), finding_columns);
     findings_free(&findings);
-    view_close(view);
 }
 
-static void write_code(struct page *page, const struct profile *profile, const struct html_options *options)
+static void write_code(struct page *page, const struct view *view, bool no_source)
 {
+    const struct profile *profile = view->profile;
     html_table(page, "inlines", ROWS(profile->inlines), inline_columns);
     html_table(page, "instructions", ROWS(profile->instructions), instruction_columns);
     struct source_excerpts excerpts = {0};
-    if (!options->no_source)
-        excerpts = source_excerpts_collect(profile, options->request);
+    if (!no_source)
+        excerpts = source_excerpts_collect(profile, view->request);
     html_table(page, "sources", ROWS(excerpts), source_columns);
     source_excerpts_free(&excerpts);
-    fprintf(page->out, ",\"sourceOmitted\":%s", options->no_source ? "true" : "false");
+    fprintf(page->out, ",\"sourceOmitted\":%s", no_source ? "true" : "false");
 }
 
 static void write_measurements(struct page *page, const struct profile *profile)
 {
     html_table(page, "tracks", ROWS(profile->tracks), track_columns);
     html_table(page, "nodes", ROWS(profile->nodes), node_columns);
+    html_table(page, "perCall", ROWS(profile->per_call), per_call_columns);
     struct boot boot = boot_steps(profile, 1);
     html_table(page, "phases", ROWS(boot), phase_columns);
     free(boot.items);
@@ -82,8 +81,9 @@ static struct rows mentioned(struct rows rows, const struct mentions *mentions)
     return rows;
 }
 
-void html_write(FILE *out, const struct profile *profile, const struct html_options *options)
+void html_write(FILE *out, const struct view *view, bool no_source)
 {
+    const struct profile *profile = view->profile;
     struct page page = {
         .out = out,
         .functions.number = alloc_zeroed(profile->functions.count, sizeof(uint32_t)),
@@ -99,8 +99,8 @@ void html_write(FILE *out, const struct profile *profile, const struct html_opti
     html_table(&page, "images", ROWS(profile->images), image_columns);
     write_measurements(&page, profile);
     write_samples(&page, profile);
-    write_findings(&page, profile);
-    write_code(&page, profile, options);
+    write_findings(&page, view);
+    write_code(&page, view, no_source);
     html_table(&page, "functions", mentioned(ROWS(profile->functions), &page.functions), function_columns);
     html_table(&page, "files", mentioned(ROWS(profile->files), &page.files), file_columns);
     end_page(out);

@@ -5,13 +5,8 @@
 
 #include <stdio.h>
 
-/* Zeroed options are the defaults. */
-struct html_options {
-    bool no_source;                /* leave the text of source files out, for a page that will be shared */
-    const struct request *request; /* for its source roots and path maps; may be NULL */
-};
-
-/* The page holds the whole run, and filters by track and interval itself. */
-void html_write(FILE *out, const struct profile *profile, const struct html_options *options);
+/* The view is of the whole run: the page filters by track and interval itself. `no_source` leaves the text of
+ * source files out, for a page that will be shared. */
+void html_write(FILE *out, const struct view *view, bool no_source);
 /* A differential flame graph and function table, after diff_merge_trees. It holds no source text. */
 void html_write_diff(FILE *out, const struct diff *diff);

@@ -62,18 +62,20 @@ static const struct column file_columns[] = {
 
 #define ROW struct profile_function
 static const struct column function_columns[] = {
-    COLUMN("name", TEXT, name),
-    COLUMN("library", TEXT, library),
-    COLUMN("address", U32, address),
-    COLUMN("size", U32, size),
-    COLUMN("file", FILE, file),
-    COLUMN("line", U32, line),
-    COLUMN("calls", U64, calls),
-    COST_COLUMNS("self", self),
-    COST_COLUMNS("inclusive", inclusive),
-    SPREAD_COLUMNS("perCall.0", per_call[0]),
-    SPREAD_COLUMNS("perCall.1", per_call[1]),
-    SPREAD_COLUMNS("perCall.2", per_call[2]),
+    COLUMN("name", TEXT, name),           COLUMN("library", TEXT, library),
+    COLUMN("address", U32, address),      COLUMN("size", U32, size),
+    COLUMN("file", FILE, file),           COLUMN("line", U32, line),
+    COLUMN("calls", U64, calls),          COST_COLUMNS("self", self),
+    COST_COLUMNS("inclusive", inclusive), {0},
+};
+#undef ROW
+
+#define ROW struct profile_per_call
+static const struct column per_call_columns[] = {
+    COLUMN("fn", FUNCTION, function),
+    SPREAD_COLUMNS("by.0", by[0]),
+    SPREAD_COLUMNS("by.1", by[1]),
+    SPREAD_COLUMNS("by.2", by[2]),
     {0},
 };
 #undef ROW

@@ -1,6 +1,7 @@
 #include "prof/export/html_source.h"
 
 #include "prof/query/source_files.h"
+#include "support/sort.h"
 
 #include <string.h>
 
@@ -56,8 +57,7 @@ static struct places places_that_ran(const struct profile *profile)
         const struct profile_inline *row = &profile->inlines.items[i];
         add_place(&places, (struct place){row->call_file, row->call_line, row->function});
     }
-    if (places.count)
-        qsort(places.items, places.count, sizeof *places.items, compare_places);
+    ARRAY_SORT(places, compare_places);
     return places;
 }
 
@@ -97,7 +97,6 @@ static void add_lines(struct source_excerpts *excerpts, const struct source_text
 
 struct source_excerpts source_excerpts_collect(const struct profile *profile, const struct request *request)
 {
-    const struct request defaults = {0};
     struct source_excerpts excerpts = {0};
     struct places places = places_that_ran(profile);
     for (size_t first = 0, end = 0; first < places.count; first = end) {
@@ -105,7 +104,7 @@ struct source_excerpts source_excerpts_collect(const struct profile *profile, co
         while (end < places.count && places.items[end].file == file)
             end++;
         bool found = false;
-        char *path = source_locate(request ? request : &defaults, profile->files.items[file].path, &found);
+        char *path = source_locate(request, profile->files.items[file].path, &found);
         struct source_text text = {0};
         if (found && source_read(path, &text)) {
             add_lines(&excerpts, &text, places.items + first, end - first,

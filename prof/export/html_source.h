@@ -14,6 +14,6 @@ struct source_excerpts {
     size_t count, capacity;
 };
 
-/* A file that cannot be read is left out. `request` may be NULL. */
+/* A file that cannot be read is left out. */
 struct source_excerpts source_excerpts_collect(const struct profile *profile, const struct request *request);
 void source_excerpts_free(struct source_excerpts *excerpts);

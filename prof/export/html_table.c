@@ -1,8 +1,24 @@
 #include "prof/export/html_table.h"
 
+#include "prof/query/text_index.h"
 #include "support/text.h"
 
-enum { DIGIT_BITS = 5, DIGIT_MASK = 31, LAST_DIGIT = 63, MORE_DIGITS = 95 };
+enum {
+    DIGIT_BITS = 5,
+    DIGIT_MASK = 31,
+    LAST_DIGIT = 63,
+    MORE_DIGITS = 95,
+    NO_REPEATS = 34,
+    MOST_REPEATS = 25
+};
+
+/* Writes one column's numbers. */
+struct coder {
+    FILE *out;
+    uint64_t last;
+    unsigned repeats; /* of that, not yet written */
+    int64_t previous; /* in a column of differences */
+};
 
 int64_t html_mention(struct mentions *mentions, uint32_t index)
 {
@@ -15,17 +31,53 @@ int64_t html_mention(struct mentions *mentions, uint32_t index)
     return (int64_t)mentions->number[index] - 1;
 }
 
-static void write_digits(FILE *out, uint64_t value)
+static void put_repeats(struct coder *coder)
 {
+    if (coder->repeats)
+        putc_unlocked(NO_REPEATS + (int)coder->repeats, coder->out);
+    coder->repeats = 0;
+}
+
+static void put_digits(struct coder *coder, uint64_t value)
+{
+    put_repeats(coder);
+    coder->last = value;
     for (; value > DIGIT_MASK; value >>= DIGIT_BITS)
-        putc_unlocked(MORE_DIGITS + (int)(value & DIGIT_MASK), out);
+        putc_unlocked(MORE_DIGITS + (int)(value & DIGIT_MASK), coder->out);
     int last = LAST_DIGIT + (int)value;
-    putc_unlocked(last == '\\' ? '!' : last, out);
+    putc_unlocked(last == '\\' ? '!' : last, coder->out);
+}
+
+static inline void put_number(struct coder *coder, uint64_t value)
+{
+    if (value != coder->last)
+        put_digits(coder, value);
+    else if (++coder->repeats == MOST_REPEATS)
+        put_repeats(coder);
 }
 
 static uint64_t zigzag(int64_t value)
 {
     return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
+}
+
+static inline void put_difference(struct coder *coder, int64_t value)
+{
+    put_number(coder, zigzag(value - coder->previous));
+    coder->previous = value;
+}
+
+static struct coder begin_numbers(FILE *out, char coding)
+{
+    fputc('"', out);
+    fputc(coding, out);
+    return (struct coder){.out = out};
+}
+
+static void end_numbers(struct coder *coder)
+{
+    put_repeats(coder);
+    fputc('"', coder->out);
 }
 
 static const void *cell_at(struct rows rows, size_t row, const struct column *column)
@@ -47,42 +99,42 @@ static int64_t small_value(struct page *page, enum column_type type, const void 
     return value;
 }
 
-/* Wide values are not stored as differences: the page's doubles would carry a rounding error onward. */
-static void write_numbers(struct page *page, struct rows rows, const struct column *column)
+/* These are not stored as differences: the page's doubles would carry a rounding error onward. */
+static void write_wide(FILE *out, struct rows rows, const struct column *column)
 {
-    const char *opening = "\"d";
-    if (column->type == COLUMN_U64)
-        opening = "\"u";
-    else if (column->type == COLUMN_I64)
-        opening = "\"s";
-    fputs(opening, page->out);
-
-    int64_t previous = 0;
+    bool is_signed = column->type == COLUMN_I64;
+    struct coder coder = begin_numbers(out, is_signed ? 's' : 'u');
     for (size_t row = 0; row < rows.count; row++) {
-        const void *cell = cell_at(rows, row, column);
-        if (column->type == COLUMN_U64) {
-            write_digits(page->out, *(const uint64_t *)cell);
-        } else if (column->type == COLUMN_I64) {
-            write_digits(page->out, zigzag(*(const int64_t *)cell));
-        } else {
-            int64_t value = small_value(page, column->type, cell);
-            write_digits(page->out, zigzag(value - previous));
-            previous = value;
-        }
+        uint64_t value = *(const uint64_t *)cell_at(rows, row, column);
+        put_number(&coder, is_signed ? zigzag((int64_t)value) : value);
     }
-    fputc('"', page->out);
+    end_numbers(&coder);
+}
+
+static void write_small(struct page *page, struct rows rows, const struct column *column)
+{
+    struct coder coder = begin_numbers(page->out, 'd');
+    for (size_t row = 0; row < rows.count; row++)
+        put_difference(&coder, small_value(page, column->type, cell_at(rows, row, column)));
+    end_numbers(&coder);
 }
 
 static void write_texts(FILE *out, struct rows rows, const struct column *column)
 {
+    struct text_index index = {0};
     fputc('[', out);
+    struct coder coder = begin_numbers(out, 'd');
     for (size_t row = 0; row < rows.count; row++) {
         const char *text = *(const char *const *)cell_at(rows, row, column);
-        if (row)
-            fputc(',', out);
-        text_write_json(out, text ? text : "");
+        put_difference(&coder, text_index_number(&index, text ? text : ""));
+    }
+    end_numbers(&coder);
+    for (size_t i = 0; i < index.texts.count; i++) {
+        putc_unlocked(',', out);
+        text_write_json(out, index.texts.items[i]);
     }
     fputc(']', out);
+    text_index_free(&index);
 }
 
 void html_table(struct page *page, const char *name, struct rows rows, const struct column *columns)
@@ -92,8 +144,10 @@ void html_table(struct page *page, const char *name, struct rows rows, const str
         fprintf(page->out, ",\"%s\":", column->name);
         if (column->type == COLUMN_TEXT)
             write_texts(page->out, rows, column);
+        else if (column->type == COLUMN_U64 || column->type == COLUMN_I64)
+            write_wide(page->out, rows, column);
         else
-            write_numbers(page, rows, column);
+            write_small(page, rows, column);
     }
     fputc('}', page->out);
 }

@@ -1,9 +1,12 @@
 /* The page's data is JSON in which each table is stored by column; viewer/data/columns.js reads it.
  *
- * A column of text is an array. A column of numbers is one string: a letter for its coding, then each number
- * in groups of five bits, least significant first. A digit is the character 63 + group, or 95 + group when
- * more follow, with '!' for '\'. The codings are 'u' (as it is), 's' (zigzag signed) and 'd' (the zigzag
- * difference from the row before). An absent index is -1. */
+ * A column of numbers is one string: a letter for its coding, then each number in groups of five bits, least
+ * significant first. A digit is the character 63 + group, or 95 + group when more follow, with '!' for '\'.
+ * The character 34 + n stands for the number before it (0 at the start), n more times, up to 25. The codings
+ * are 'u' (as it is), 's' (zigzag signed) and 'd' (the zigzag difference from the row before). An absent
+ * index is -1.
+ *
+ * A column of text is an array: a column of numbers that index its distinct texts, and then those. */
 #pragma once
 
 #include "prof/model/profile.h"

@@ -51,17 +51,20 @@ static void put_functions(FILE *out, const struct profile *profile, const struct
     (void)fprintf(out, "FNF:%zu\nFNH:%zu\n", end - queue->next, hit);
 }
 
+/* The lines that did not run are numbered after those that did. */
 static void put_lines(FILE *out, const struct profile *profile, const struct queue *queue, size_t end)
 {
     size_t hit = 0;
     for (size_t i = queue->next; i < end; i++) {
-        const struct profile_line *line = &profile->lines.items[queue->ranked.items[i].index];
+        size_t index = queue->ranked.items[i].index, ran = profile->lines.count;
+        uint64_t runs = index < ran ? profile->lines.items[index].runs : 0;
         (void)fputs_unlocked("DA:", out);
-        text_write_number(out, line->line);
+        text_write_number(out, index < ran ? profile->lines.items[index].line
+                                           : profile->unrun_lines.items[index - ran].line);
         (void)putc_unlocked(',', out);
-        text_write_number(out, line->runs);
+        text_write_number(out, runs);
         (void)putc_unlocked('\n', out);
-        hit += line->runs > 0;
+        hit += runs > 0;
     }
     (void)fprintf(out, "LF:%zu\nLH:%zu\n", end - queue->next, hit);
 }
@@ -75,6 +78,9 @@ void export_lcov(FILE *out, const struct view *view)
         enqueue(&functions, i, profile->functions.items[i].file, profile->functions.items[i].line);
     for (size_t i = 0; i < profile->lines.count; i++)
         enqueue(&lines, i, profile->lines.items[i].file, profile->lines.items[i].line);
+    for (size_t i = 0; i < profile->unrun_lines.count; i++)
+        enqueue(&lines, profile->lines.count + i, profile->unrun_lines.items[i].file,
+                profile->unrun_lines.items[i].line);
     ranked_sort(&functions.ranked);
     ranked_sort(&lines.ranked);
     for (uint32_t file = 0; file < profile->files.count; file++) {

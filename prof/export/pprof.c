@@ -2,7 +2,7 @@
 #include "prof/export/export.h"
 #include "prof/export/paths.h"
 #include "prof/export/stacks.h"
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "support/text.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
  * asked for. One in time follows for each core, since instructions cannot show sleep. */
 #include "prof/export/export.h"
 #include "prof/export/stacks.h"
+#include "prof/model/costs.h"
 #include "prof/query/answer/value.h"
-#include "prof/query/costs.h"
 #include "support/text.h"
 
 struct entry {

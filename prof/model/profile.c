@@ -28,7 +28,7 @@ void profile_free(struct profile *profile)
                       profile->lines.items,        profile->waits.items,      profile->masked_spans.items,
                       profile->heaps.items,        profile->heap_sites.items, profile->regions.items,
                       profile->power_states.items, profile->points.items,     profile->markers.items,
-                      profile->notes.items};
+                      profile->notes.items,        profile->per_call.items,   profile->unrun_lines.items};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         free(tables[i]);
     for (struct string_pool *pool = profile->strings, *older; pool; pool = older) {
@@ -53,6 +53,22 @@ const char *profile_string(struct profile *profile, const char *text)
     char *copy = memcpy(pool->bytes + pool->used, text, size);
     pool->used += size;
     return copy;
+}
+
+static int by_function(const void *key, const void *row)
+{
+    uint32_t wanted = *(const uint32_t *)key, function = ((const struct profile_per_call *)row)->function;
+    return (wanted > function) - (wanted < function);
+}
+
+const struct spread *profile_per_call(const struct profile *profile, uint32_t function)
+{
+    static const struct profile_per_call none;
+    const struct profile_per_call *row =
+        profile->per_call.count
+            ? bsearch(&function, profile->per_call.items, profile->per_call.count, sizeof *row, by_function)
+            : NULL;
+    return row ? row->by : none.by;
 }
 
 size_t profile_first_instruction_from(const struct profile *profile, uint32_t address)

@@ -67,7 +67,12 @@ struct profile_function {
     uint64_t calls;
     union cost self, inclusive; /* over all tracks; recursion counts once */
     struct idle self_idle;
-    struct spread per_call[METRIC_COUNT]; /* finished calls, inclusive, without the time pre-empted */
+};
+
+/* The finished calls of a function that has any: inclusive, without the time pre-empted. By function. */
+struct profile_per_call {
+    uint32_t function;
+    struct spread by[METRIC_COUNT];
 };
 
 enum track_kind { TRACK_STARTUP, TRACK_THREAD, TRACK_EXCEPTION };
@@ -125,6 +130,7 @@ struct profile_phase {
 struct profile_inline {
     const char *name;
     uint32_t parent, function, file, line, call_file, call_line;
+    union cost self; /* of its own instructions, not those of the calls inlined into it */
 };
 
 /* Every instruction of each function that ran, by address. */
@@ -134,11 +140,21 @@ struct profile_instruction {
     union cost cost;
 };
 
-/* Every source line that has code, whether it ran or not. */
+/* A source line that ran. */
 struct profile_line {
     uint32_t file, line;
     uint64_t runs; /* of its most executed instruction */
     union cost cost;
+};
+
+/* A source line that has code, none of which ran. */
+struct profile_unrun_line {
+    uint32_t file, line;
+};
+
+/* The code of one function, or if that is PROFILE_NONE, of one source file. */
+struct code_scope {
+    uint32_t function, file;
 };
 
 enum wait_kind { WAIT_REGISTER, WAIT_VARIABLE, WAIT_DELAY, WAIT_SPIN, WAIT_SLEEP };
@@ -212,6 +228,7 @@ struct profile {
     ARRAY(struct profile_image) images;
     ARRAY(struct profile_file) files;
     ARRAY(struct profile_function) functions;
+    ARRAY(struct profile_per_call) per_call;
     ARRAY(struct profile_track) tracks;
     ARRAY(struct profile_node) nodes;
     ARRAY(struct profile_sample) samples;
@@ -219,6 +236,7 @@ struct profile {
     ARRAY(struct profile_inline) inlines;
     ARRAY(struct profile_instruction) instructions;
     ARRAY(struct profile_line) lines;
+    ARRAY(struct profile_unrun_line) unrun_lines;
     ARRAY(struct profile_wait) waits;
     ARRAY(struct profile_masked_span) masked_spans;
     ARRAY(struct profile_heap) heaps;
@@ -235,5 +253,7 @@ struct profile *profile_new(void);
 void profile_free(struct profile *profile);
 /* A copy of `text` that lives as long as the profile. No string in a profile is NULL. */
 const char *profile_string(struct profile *profile, const char *text);
+/* A function's spread for each metric; all zero if no call of it finished. */
+const struct spread *profile_per_call(const struct profile *profile, uint32_t function);
 /* The index of the first instruction at or after an address; their count if there is none. */
 size_t profile_first_instruction_from(const struct profile *profile, uint32_t address);

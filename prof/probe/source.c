@@ -1,5 +1,11 @@
 #include "prof/probe/source.h"
 
+#include "prof/model/costs.h"
+#include "prof/model/lines.h"
+#include "support/sort.h"
+
+#include <string.h>
+
 /* Those that ran are always listed. */
 enum { MAX_IDLE_INSTRUCTIONS = 1 << 20 };
 
@@ -21,13 +27,17 @@ void source_add_functions(struct profile *profile, struct program *program)
         *ARRAY_PUSH(profile->images) = (struct profile_image){
             profile_string(profile, images[i].path), images[i].modified, images[i].attributes.has_fpu};
     add_new_files(profile, program);
+    const char *library = ""; /* neighbours share one copy */
     for (uint32_t i = 0; i < program_function_count(program); i++) {
         const struct program_function *function = program_function(program, i);
         struct program_place place = program_function_place(program, i);
+        const char *name = profile_string(profile, program_function_name(program, i));
+        if (strcmp(library, program_function_library(program, i)) != 0)
+            library = profile_string(profile, program_function_library(program, i));
         *ARRAY_PUSH(profile->functions) = (struct profile_function){
-            .name = profile_string(profile, program_function_name(program, i)),
-            .symbol = profile_string(profile, function->symbol),
-            .library = profile_string(profile, program_function_library(program, i)),
+            .name = name,
+            .symbol = strcmp(name, function->symbol) == 0 ? name : profile_string(profile, function->symbol),
+            .library = library,
             .address = function->address,
             .size = function->size,
             .image = function->image,
@@ -112,8 +122,7 @@ static void list_instructions(struct listing *listing, const bool *ran)
     struct profile *profile = listing->profile;
     for (uint32_t i = program_function_count(listing->program); i < profile->functions.count; i++)
         *ARRAY_PUSH(listing->unnamed) = (struct unnamed_function){profile->functions.items[i].address, i};
-    if (listing->unnamed.count)
-        qsort(listing->unnamed.items, listing->unnamed.count, sizeof *listing->unnamed.items, by_address);
+    ARRAY_SORT(listing->unnamed, by_address);
     for (uint64_t address = 0; address <= UINT32_MAX;) {
         struct program_span span = program_span_at(listing->program, (uint32_t)address);
         if (span.function == PROGRAM_NO_FUNCTION)
@@ -155,48 +164,54 @@ static void add_inlines(struct profile *profile, struct program *program, uint32
     program_inlines_free(&inlines);
 }
 
-static int by_key(const void *left, const void *right)
+static void charge_inlines(struct profile *profile)
 {
-    uint64_t a = *(const uint64_t *)left;
-    uint64_t b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static uint64_t key_of(uint32_t file, uint32_t line)
-{
-    return (uint64_t)file << 32 | line;
-}
-
-static void add_lines(struct profile *profile, struct program *program)
-{
-    size_t count = 0;
-    const struct program_line *lines = program_lines(program, &count);
-    uint64_t *keys = alloc_zeroed(count, sizeof *keys);
-    size_t used = 0;
-    for (size_t i = 0; i < count; i++)
-        if (lines[i].size)
-            keys[used++] = key_of(lines[i].place.file, lines[i].place.line);
-    qsort(keys, used, sizeof *keys, by_key);
-    for (size_t i = 0; i < used; i++) {
-        if (i > 0 && keys[i] == keys[profile->lines.count - 1])
-            continue;
-        keys[profile->lines.count] = keys[i];
-        *ARRAY_PUSH(profile->lines) =
-            (struct profile_line){.file = (uint32_t)(keys[i] >> 32), .line = (uint32_t)keys[i]};
-    }
     for (size_t i = 0; i < profile->instructions.count; i++) {
         const struct profile_instruction *row = &profile->instructions.items[i];
-        uint64_t key = key_of(row->file, row->line);
-        const uint64_t *found = bsearch(&key, keys, profile->lines.count, sizeof *keys, by_key);
-        if (!found)
-            continue;
-        struct profile_line *line = &profile->lines.items[found - keys];
-        for (int metric = 0; metric < METRIC_COUNT; metric++)
-            line->cost.by[metric] += row->cost.by[metric];
-        if (row->cost.instructions > line->runs)
-            line->runs = row->cost.instructions;
+        if (row->inlined != PROFILE_NONE)
+            costs_add(&profile->inlines.items[row->inlined].self, row->cost);
     }
-    free(keys);
+}
+
+static void add_lines_that_ran(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->instructions.count; i++) {
+        const struct profile_instruction *row = &profile->instructions.items[i];
+        if (row->file != PROFILE_NONE && costs_any(row->cost))
+            *ARRAY_PUSH(profile->lines) =
+                (struct profile_line){row->file, row->line, row->cost.instructions, row->cost};
+    }
+    profile->lines.count = lines_merge(profile->lines.items, profile->lines.count);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct profile_unrun_line *a = left, *b = right;
+    return line_order(a->file, a->line, b->file, b->line);
+}
+
+static void add_unrun_lines(struct profile *profile, struct program *program)
+{
+    size_t count = 0;
+    const struct program_line *rows = program_lines(program, &count);
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].size)
+            *ARRAY_PUSH(profile->unrun_lines) =
+                (struct profile_unrun_line){rows[i].place.file, rows[i].place.line};
+    ARRAY_SORT(profile->unrun_lines, by_place);
+    struct profile_unrun_line *lines = profile->unrun_lines.items;
+    size_t kept = 0, ran = 0;
+    for (size_t i = 0; i < profile->unrun_lines.count; i++) {
+        int order = -1;
+        for (; ran < profile->lines.count; ran++) {
+            const struct profile_line *other = &profile->lines.items[ran];
+            if ((order = line_order(lines[i].file, lines[i].line, other->file, other->line)) <= 0)
+                break;
+        }
+        if (order != 0 && (!kept || by_place(&lines[kept - 1], &lines[i]) != 0))
+            lines[kept++] = lines[i];
+    }
+    profile->unrun_lines.count = kept;
 }
 
 static void place_row(struct program *program, uint32_t address, uint32_t *file, uint32_t *line)
@@ -238,7 +253,9 @@ void source_add_code(struct profile *profile, struct program *program, const str
         if (ran[function])
             add_inlines(profile, program, function);
     free(ran);
-    add_lines(profile, program);
+    charge_inlines(profile);
+    add_lines_that_ran(profile);
+    add_unrun_lines(profile, program);
     place_other_rows(profile, program);
     add_new_files(profile, program);
 }

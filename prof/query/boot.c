@@ -1,6 +1,6 @@
 #include "prof/query/boot.h"
 
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/outline.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Merges every place where a function ran into one tree, of its callees or of its callers. */
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/lookup.h"
 #include "prof/query/pair_index.h"
 #include "prof/query/queries.h"

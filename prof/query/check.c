@@ -95,8 +95,7 @@ static bool read_function(const struct view *view, const struct limit *limit, st
     if (!tally_ran(tally))
         return !limit->amount || error_set(why, "it is in the image, but did not run");
     if (is_of_spread(limit))
-        return read_spread(limit, &view->profile->functions.items[function].per_call[limit->metric], reading,
-                           why);
+        return read_spread(limit, &profile_per_call(view->profile, function)[limit->metric], reading, why);
     if (limit->measure == MEASURE_COUNT)
         reading->amount = tally->calls;
     else

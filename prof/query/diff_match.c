@@ -1,7 +1,7 @@
 /* Pairs the functions, and the call stacks, of two builds. */
 #include "prof/query/diff.h"
 
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/pair_index.h"
 #include "support/text.h"
 

@@ -1,4 +1,4 @@
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/lookup.h"
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
@@ -101,13 +101,12 @@ static void add_facts(const struct view *view, struct answer *answer, uint32_t i
         answer_note(answer, "It did not run%s.", view->filtered ? " in the part selected" : "");
 }
 
-static void add_per_call(const struct view *view, struct answer *answer,
-                         const struct profile_function *function)
+static void add_per_call(const struct view *view, struct answer *answer, const struct spread *spreads)
 {
     struct table *table =
         answer_table(answer, "per_call", "Per finished call, inclusive, without time pre-empted");
-    for (enum metric metric = 0; metric < METRIC_COUNT && function->per_call[metric].count; metric++) {
-        const struct spread *spread = &function->per_call[metric];
+    for (enum metric metric = 0; metric < METRIC_COUNT && spreads[metric].count; metric++) {
+        const struct spread *spread = &spreads[metric];
         table_row(table);
         table_put(table, "metric", NULL, value_text(metric_name(metric)));
         table_put(table, NULL, "Measure",
@@ -128,7 +127,7 @@ bool query_function(const struct view *view, struct answer *answer, struct error
         return false;
     describe_view(view, answer, FROM_VIEW);
     add_facts(view, answer, function);
-    add_per_call(view, answer, &profile->functions.items[function]);
+    add_per_call(view, answer, profile_per_call(profile, function));
     struct edge *callers = alloc_zeroed(profile->functions.count + profile->tracks.count, sizeof *callers);
     struct edge *callees = alloc_zeroed(profile->functions.count + profile->tracks.count, sizeof *callees);
     measure_edges(view, function, callers, callees);

@@ -1,4 +1,4 @@
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/groups.h"
 #include "prof/query/outline.h"
 #include "prof/query/queries.h"
@@ -78,12 +78,11 @@ static struct tally *tally_inlines(const struct profile *profile)
         const struct profile_function *function = &profile->functions.items[i];
         tallies[i] = (struct tally){function->calls, function->self, function->self, {0}};
     }
-    for (size_t i = 0; i < profile->instructions.count; i++) {
-        const struct profile_instruction *instruction = &profile->instructions.items[i];
-        if (instruction->inlined == PROFILE_NONE || instruction->function == PROFILE_NONE)
-            continue;
-        costs_add(&tallies[first + instruction->inlined].self, instruction->cost);
-        costs_take(&tallies[instruction->function].self, instruction->cost);
+    for (size_t i = 0; i < profile->inlines.count; i++) {
+        const struct profile_inline *call = &profile->inlines.items[i];
+        tallies[first + i].self = call->self;
+        if (call->function != PROFILE_NONE)
+            costs_take(&tallies[call->function].self, call->self);
     }
     struct outline outline = OUTLINE_OF(profile->inlines);
     ARRAY(uint32_t) order = {0};

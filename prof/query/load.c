@@ -1,5 +1,5 @@
 /* What the core was busy with, in equal stretches of time. */
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/groups.h"
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"

@@ -11,6 +11,10 @@ query query_summary, query_hotspots, query_timeline, query_function, query_callg
 query query_tracks, query_memory, query_waits, query_regions, query_power, query_load;
 query query_findings, query_check;
 
+/* The only code that query_source reads when it is asked about `name`. */
+bool source_scope(const struct profile *profile, const char *name, struct code_scope *scope,
+                  struct error *error);
+
 /* Parts that several answers share. */
 
 enum origin {

@@ -1,7 +1,7 @@
 #include "prof/query/report.h"
 
+#include "prof/model/costs.h"
 #include "prof/query/boot.h"
-#include "prof/query/costs.h"
 #include "prof/query/queries.h"
 
 enum { FUNCTION_ROWS = 10, TIMELINE_ROWS = 20, TRACK_ROWS = 10, DEEPEST_TIMELINE = 3, FEW_STEPS = 8 };

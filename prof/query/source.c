@@ -1,9 +1,9 @@
 /* Annotated source and disassembly. */
+#include "prof/model/costs.h"
+#include "prof/model/lines.h"
 #include "prof/query/code.h"
-#include "prof/query/costs.h"
 #include "prof/query/lookup.h"
 #include "prof/query/queries.h"
-#include "prof/query/ranked.h"
 #include "prof/query/source_files.h"
 
 #include <string.h>
@@ -115,10 +115,15 @@ static void add_lines(const struct view *view, struct answer *answer, const stru
     table->if_empty = "No source lines are known here. Build with -g, or see the instructions with --asm.";
     if (!lines->count && subject->function == PROFILE_NONE)
         put_file(table, view, subject, subject->file, NULL, 0);
-    for (size_t first = 0, end = 0; first < lines->count; first = end) {
-        while (end < lines->count && lines->items[end].file == lines->items[first].file)
-            end++;
-        put_file(table, view, subject, lines->items[first].file, &lines->items[first], end - first);
+    /* The subject's own file comes first. */
+    for (int own = 1; own >= 0; own--) {
+        for (size_t first = 0, end = 0; first < lines->count; first = end) {
+            uint32_t file = lines->items[first].file;
+            while (end < lines->count && lines->items[end].file == file)
+                end++;
+            if ((file == subject->file) == own)
+                put_file(table, view, subject, file, &lines->items[first], end - first);
+        }
     }
 }
 
@@ -156,30 +161,6 @@ static void add_instructions(const struct view *view, struct answer *answer, con
     }
 }
 
-/* Sorts by file, the subject's first, and then by line; rows for one line become one. */
-static struct lines in_order(const struct lines *loose, uint32_t first_file)
-{
-    struct ranked ranked = {0};
-    for (size_t i = 0; i < loose->count; i++) {
-        const struct profile_line *line = &loose->items[i];
-        ranked_add(&ranked, i, line->file == first_file ? UINT64_MAX : line->file, UINT32_MAX - line->line);
-    }
-    ranked_sort(&ranked);
-    struct lines lines = {0};
-    for (size_t i = 0; i < ranked.count; i++) {
-        const struct profile_line *line = &loose->items[ranked.items[i].index];
-        struct profile_line *last = lines.count ? &lines.items[lines.count - 1] : NULL;
-        if (!last || last->file != line->file || last->line != line->line) {
-            *ARRAY_PUSH(lines) = *line;
-        } else {
-            costs_add(&last->cost, line->cost);
-            last->runs = line->runs > last->runs ? line->runs : last->runs;
-        }
-    }
-    free(ranked.items);
-    return lines;
-}
-
 static bool gather_function(const struct view *view, struct subject *subject, struct lines *lines,
                             struct answer *answer, struct error *error)
 {
@@ -203,15 +184,26 @@ static bool gather_function(const struct view *view, struct subject *subject, st
     return true;
 }
 
+static bool shows(const struct subject *subject, uint32_t file, uint32_t line)
+{
+    return file == subject->file && line >= subject->first && line <= subject->last;
+}
+
 static void gather_file(const struct view *view, struct subject *subject, struct lines *lines)
 {
+    const struct profile *profile = view->profile;
     subject->first = subject->marked > CONTEXT ? subject->marked - CONTEXT : 1;
     subject->last = subject->marked ? subject->marked + CONTEXT : UINT32_MAX;
     subject->whole = view->whole.by[view->metric];
-    for (size_t i = 0; i < view->profile->lines.count; i++) {
-        const struct profile_line *line = &view->profile->lines.items[i];
-        if (line->file == subject->file && line->line >= subject->first && line->line <= subject->last)
+    for (size_t i = 0; i < profile->lines.count; i++) {
+        const struct profile_line *line = &profile->lines.items[i];
+        if (shows(subject, line->file, line->line))
             *ARRAY_PUSH(*lines) = *line;
+    }
+    for (size_t i = 0; i < profile->unrun_lines.count; i++) {
+        const struct profile_unrun_line *line = &profile->unrun_lines.items[i];
+        if (shows(subject, line->file, line->line))
+            *ARRAY_PUSH(*lines) = (struct profile_line){.file = line->file, .line = line->line};
     }
 }
 
@@ -240,22 +232,30 @@ static bool find_subject(const struct profile *profile, const char *name, struct
     return false;
 }
 
+bool source_scope(const struct profile *profile, const char *name, struct code_scope *scope,
+                  struct error *error)
+{
+    struct subject subject = {.function = PROFILE_NONE};
+    bool found = find_subject(profile, name, &subject, error);
+    *scope = (struct code_scope){subject.function, subject.file};
+    return found;
+}
+
 bool query_source(const struct view *view, struct answer *answer, struct error *error)
 {
     struct subject subject = {.function = PROFILE_NONE};
-    struct lines loose = {0};
+    struct lines lines = {0};
     if (!find_subject(view->profile, view->request->name, &subject, error))
         return false;
     if (subject.function == PROFILE_NONE)
-        gather_file(view, &subject, &loose);
-    else if (!gather_function(view, &subject, &loose, answer, error))
+        gather_file(view, &subject, &lines);
+    else if (!gather_function(view, &subject, &lines, answer, error))
         return false;
-    struct lines lines = in_order(&loose, subject.file);
+    lines.count = lines_merge(lines.items, lines.count);
     describe_view(view, answer, FROM_TOTALS);
     add_lines(view, answer, &subject, &lines);
     if (view->request->disassemble)
         add_instructions(view, answer, &subject);
-    free(loose.items);
     free(lines.items);
     return true;
 }

@@ -55,9 +55,9 @@ char *source_locate(const struct request *request, const char *recorded, bool *f
 {
     char *path = with_slashes(alloc_text(recorded));
     char *moved = NULL;
-    for (size_t i = 0; request && !moved && i < request->path_maps.count; i++)
+    for (size_t i = 0; !moved && i < request->path_maps.count; i++)
         moved = mapped(path, request->path_maps.items[i]);
-    if (request && !moved)
+    if (!moved)
         moved = beneath_roots(request, path);
     if (moved) {
         free(path);

@@ -1,7 +1,7 @@
 /* How much of its stack a track used. */
 #pragma once
 
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 
 struct stack_use {
     uint64_t used;

@@ -1,5 +1,5 @@
+#include "prof/model/costs.h"
 #include "prof/query/boot.h"
-#include "prof/query/costs.h"
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 

@@ -1,6 +1,6 @@
 #include "prof/query/view.h"
 
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/lookup.h"
 
 #include <inttypes.h>
@@ -219,8 +219,9 @@ static void total_whole_run(struct view *view)
 {
     for (size_t i = 0; i < view->profile->functions.count; i++) {
         const struct profile_function *function = &view->profile->functions.items[i];
-        view->functions[i] =
-            (struct tally){function->calls, function->self, function->inclusive, function->self_idle};
+        struct tally tally = {function->calls, function->self, function->inclusive, function->self_idle};
+        if (tally_ran(&tally)) /* in a large image most did not, and their pages stay untouched */
+            view->functions[i] = tally;
     }
     view->total = view->profile->run.total;
     view->idle = view->profile->run.idle;

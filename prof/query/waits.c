@@ -1,4 +1,4 @@
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 

@@ -1,6 +1,8 @@
 /* Turns the recorder's state into the finished profile. */
 #include "prof/record/state.h"
 
+#include "support/sort.h"
+
 static void finish_core(struct core_recorder *core)
 {
     recorder_wait_ended(core);
@@ -40,30 +42,10 @@ static int by_address(const void *a, const void *b)
 }
 
 /* A span is reported when it ends. Those that start together keep their order. */
-static int by_start(const void *a, const void *b, void *markers)
+static int by_start(const void *a, const void *b)
 {
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-    uint64_t first_start = ((const struct profile_marker *)markers)[first].start_ticks;
-    uint64_t second_start = ((const struct profile_marker *)markers)[second].start_ticks;
-    if (first_start != second_start)
-        return first_start < second_start ? -1 : 1;
-    return (first > second) - (first < second);
-}
-
-static void sort_markers(struct profile *profile)
-{
-    size_t count = profile->markers.count;
-    uint32_t *order = alloc_zeroed(count, sizeof *order);
-    struct profile_marker *sorted = alloc_zeroed(count, sizeof *sorted);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, by_start, profile->markers.items);
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = profile->markers.items[order[i]];
-    free(profile->markers.items);
-    free(order);
-    profile->markers.items = sorted;
-    profile->markers.capacity = count;
+    const struct profile_marker *first = a, *second = b;
+    return (first->start_ticks > second->start_ticks) - (first->start_ticks < second->start_ticks);
 }
 
 struct profile *recorder_finish(struct recorder *recorder)
@@ -77,9 +59,7 @@ struct profile *recorder_finish(struct recorder *recorder)
         observer->finishing(observer->data, profile);
 
     export_run(recorder);
-    if (recorder->instructions.count)
-        qsort(recorder->instructions.items, recorder->instructions.count,
-              sizeof *recorder->instructions.items, by_address);
+    ARRAY_SORT(recorder->instructions, by_address);
     functions_export(recorder);
     phases_export(recorder);
     uint32_t *node_numbers = tree_export(recorder);
@@ -91,7 +71,7 @@ struct profile *recorder_finish(struct recorder *recorder)
     free(node_numbers);
     power_export(recorder);
     series_export(&recorder->series, profile);
-    sort_markers(profile);
+    ARRAY_SORT(profile->markers, by_start);
 
     if (observer->add_code)
         observer->add_code(observer->data, profile, recorder->instructions.items,

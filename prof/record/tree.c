@@ -210,8 +210,11 @@ static void add_function_costs(const struct tree *tree, struct profile *profile)
         if (!tally)
             continue;
         profile->functions.items[i].inclusive = tally->flat_inclusive;
+        struct profile_per_call row = {.function = (uint32_t)i};
         for (unsigned metric = 0; metric < METRIC_COUNT; metric++)
-            profile->functions.items[i].per_call[metric] = histogram_spread(&tally->per_call[metric]);
+            row.by[metric] = histogram_spread(&tally->per_call[metric]);
+        if (row.by[METRIC_INSTRUCTIONS].count)
+            *ARRAY_PUSH(profile->per_call) = row;
     }
     add_inclusive_costs(tree, profile);
 }

@@ -123,6 +123,9 @@ bool schema_check(const struct profile *profile, struct error *error)
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
         if (!check_references(profile, id, error))
             return false;
+    for (size_t i = 1; i < profile->per_call.count; i++)
+        if (profile->per_call.items[i].function <= profile->per_call.items[i - 1].function)
+            return wrong(error, TABLE_PER_CALL, i, "is out of order");
     for (size_t i = 1; i < profile->instructions.count; i++)
         if (profile->instructions.items[i].address < profile->instructions.items[i - 1].address)
             return wrong(error, TABLE_INSTRUCTIONS, i, "is out of order");

@@ -1,20 +1,8 @@
 #include "prof/store/database.h"
+#include "prof/store/header.h"
 #include "prof/store/schema.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* Offsets in SQLite's file header. */
-enum {
-    HEADER_PAGE_SIZE = 16,
-    HEADER_PAGES = 28,
-    HEADER_USER_VERSION = 60,
-    HEADER_APPLICATION = 68,
-    HEADER_SIZE = 100
-};
 
 struct loader {
     sqlite3 *database;
@@ -23,49 +11,9 @@ struct loader {
     uint64_t bytes_left;
     struct error *error;
     const struct table *table; /* being read */
-    size_t count;              /* of its rows so far */
+    struct rows rows;          /* of that, so far */
+    bool filtered;             /* so that their ids have gaps */
 };
-
-static uint32_t big_endian(const uint8_t *bytes)
-{
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-/* The header is read here and not by SQLite, which takes an empty file for a database and waits on a pipe. */
-static bool check_header(const char *path, uint64_t *size, struct error *error)
-{
-    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (file < 0)
-        return error_set(error, "cannot read %s: %s", path, strerror(errno));
-    struct stat status;
-    uint8_t header[HEADER_SIZE] = {0};
-    bool is_file = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-    ssize_t got = is_file ? read(file, header, sizeof header) : 0;
-    close(file);
-    if (!is_file)
-        return error_set(error, "cannot read %s: it is not a regular file", path);
-    *size = (uint64_t)status.st_size;
-    if (got < HEADER_SIZE || memcmp(header, "SQLite format 3", 16) != 0) {
-        const char *hint = !*size ? ": it is empty"
-                           : memcmp(header, "\177ELF", 4) == 0
-                               ? ": it is an image; run it with ra8emu --profile full"
-                               : "";
-        return error_set(error, "%s is not a saved profile%s", path, hint);
-    }
-    if (big_endian(header + HEADER_APPLICATION) != APPLICATION_ID)
-        return error_set(error, "%s is not a saved profile: it is another program's SQLite database", path);
-    uint32_t version = big_endian(header + HEADER_USER_VERSION);
-    if (version > STORE_VERSION)
-        return error_set(
-            error, "%s is from a newer ra8emu: its format is version %u, and this release reads up to %d",
-            path, version, STORE_VERSION);
-    if (!version)
-        return error_set(error, "%s is damaged: it has no format version", path);
-    uint64_t page_size = big_endian(header + HEADER_PAGE_SIZE) >> 16;
-    if (*size < page_size * big_endian(header + HEADER_PAGES))
-        return error_set(error, "%s is damaged: it is cut short", path);
-    return true;
-}
 
 static bool spend(struct loader *loader, uint64_t bytes)
 {
@@ -77,61 +25,55 @@ static bool spend(struct loader *loader, uint64_t bytes)
 
 static bool read_text(struct loader *loader, sqlite3_value *value, const char **field)
 {
-    if (sqlite3_value_type(value) != SQLITE_TEXT || !spend(loader, (uint64_t)sqlite3_value_bytes(value)))
-        return false;
-    *field = profile_string(loader->profile, (const char *)sqlite3_value_text(value));
-    return true;
+    const char *text = (const char *)sqlite3_value_text(value);
+    *field = profile_string(loader->profile, text);
+    return spend(loader, (uint64_t)sqlite3_value_bytes(value));
 }
 
 static bool read_column(struct loader *loader, sqlite3_value *value, const struct column *column, char *row)
 {
     void *field = row + column->offset;
-    if (column->type == COLUMN_TEXT)
-        return read_text(loader, value, field);
     int type = sqlite3_value_type(value);
-    int64_t number = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : PROFILE_NONE;
-    if (type != SQLITE_INTEGER && (type != SQLITE_NULL || column->type != COLUMN_ROW_OR_NONE))
-        return false;
-    switch (column->type) {
-    case COLUMN_64:
+    if (type == SQLITE_NULL && column->type == COLUMN_ROW_OR_NONE) {
+        *(uint32_t *)field = PROFILE_NONE;
+        return true;
+    }
+    if (type != SQLITE_INTEGER)
+        return type == SQLITE_TEXT && column->type == COLUMN_TEXT && read_text(loader, value, field);
+    int64_t number = sqlite3_value_int64(value);
+    if (column->type == COLUMN_64) {
         *(int64_t *)field = number;
         return true;
-    case COLUMN_BOOL:
-        *(bool *)field = number;
-        return number == 0 || number == 1;
-    case COLUMN_I32:
+    }
+    if (column->type >= COLUMN_U32) {
+        *(uint32_t *)field = (uint32_t)number;
+        return (uint64_t)number <= (column->type == COLUMN_ENUM ? column->bound : UINT32_MAX);
+    }
+    if (column->type == COLUMN_I32) {
         *(int32_t *)field = (int32_t)number;
         return number == (int32_t)number;
-    default:
-        *(uint32_t *)field = (uint32_t)number;
-        return number >= 0 && number <= (column->type == COLUMN_ENUM ? column->bound : UINT32_MAX);
     }
+    *(bool *)field = number;
+    return column->type == COLUMN_BOOL && (uint64_t)number <= 1;
 }
 
-/* Where the row numbered `id` goes, if that number may follow `count` earlier rows. */
-static char *place_row(struct profile *profile, const struct table *table, int64_t id, size_t count)
-{
-    struct rows rows = schema_rows(profile, table);
-    if (id < 0 || (table->shape != SHAPE_SPARSE && (uint64_t)id != count))
-        return NULL;
-    if (table->shape == SHAPE_ARRAY) {
-        rows.items = array_grow(rows.items, rows.count++, &rows.capacity, table->row_size);
-        memcpy((char *)profile + table->offset, &rows, sizeof rows);
-    }
-    return (uint64_t)id < rows.count ? rows.items + (size_t)id * table->row_size : NULL;
-}
-
+/* `values` are the columns from last to first, and then the id. */
 static bool read_row(struct loader *loader, sqlite3_value **values)
 {
     const struct table *table = loader->table;
-    char *row = place_row(loader->profile, table, sqlite3_value_int64(values[0]), loader->count);
-    if (!row || !spend(loader, table->column_count))
+    struct rows *rows = &loader->rows;
+    values += table->column_count;
+    int64_t id = sqlite3_value_int64(*values);
+    if (rows->count == rows->capacity || (!loader->filtered && (uint64_t)id != rows->count) ||
+        !spend(loader, table->column_count))
         return error_set(loader->error, "the rows of %s are misnumbered", table->name);
-    for (size_t i = 0; i < table->column_count; i++)
-        if (!read_column(loader, values[i + 1], &table->columns[i], row))
-            return error_set(loader->error, "row %zu of %s has a bad %s", loader->count, table->name,
-                             table->columns[i].name);
-    loader->count++;
+    char *row = rows->items + rows->count * table->row_size;
+    for (const struct column *column = table->columns, *end = column + table->column_count; column < end;
+         column++)
+        if (!read_column(loader, *--values, column, row))
+            return error_set(loader->error, "row %lld of %s has a bad %s", (long long)id, table->name,
+                             column->name);
+    rows->count++;
     return true;
 }
 
@@ -149,22 +91,73 @@ static void take_end(sqlite3_context *context)
     (void)context;
 }
 
-static bool read_table(struct loader *loader, const struct table *table)
+/* Runs a query that has one row, whose first value is a number or NULL. */
+static bool select_one(struct loader *loader, sqlite3_str *text, int64_t *number)
 {
-    loader->table = table;
-    loader->count = 0;
-    sqlite3_str *text = sqlite3_str_new(loader->database);
-    sqlite3_str_appendall(text, "SELECT take(id");
-    for (size_t i = 0; i < table->column_count; i++)
-        sqlite3_str_appendf(text, ",%s", table->columns[i].name);
-    sqlite3_str_appendf(text, ") FROM %s NOT INDEXED", table->name);
     sqlite3_stmt *statement = NULL;
-    bool read = (database_prepare(loader->database, text, &statement) == SQLITE_OK &&
-                 sqlite3_step(statement) == SQLITE_ROW) ||
-                error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
+    bool done = database_prepare(loader->database, text, &statement) == SQLITE_OK &&
+                sqlite3_step(statement) == SQLITE_ROW;
+    if (done)
+        *number = sqlite3_column_int64(statement, 0);
+    else
+        error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
     sqlite3_finalize(statement);
-    return read && (loader->count || table->shape != SHAPE_SINGLE ||
-                    error_set(loader->error, "%s is empty", table->name));
+    return done;
+}
+
+/* Makes room for as many rows as the last id promises, or as the file could hold. */
+static bool reserve_rows(struct loader *loader)
+{
+    const struct table *table = loader->table;
+    sqlite3_str *text = sqlite3_str_new(loader->database);
+    sqlite3_str_appendf(text, "SELECT max(id) + 1 FROM %s", table->name);
+    int64_t promised = 0;
+    if (!select_one(loader, text, &promised))
+        return false;
+    uint64_t most = loader->bytes_left / table->column_count;
+    size_t count = (uint64_t)promised < most ? (size_t)promised : most;
+    char *items =
+        loader->filtered ? alloc_resize(NULL, count, table->row_size) : alloc_dense(count, table->row_size);
+    loader->rows = (struct rows){items, 0, count};
+    return true;
+}
+
+static bool select_rows(struct loader *loader, const struct code_scope *scope)
+{
+    const struct table *table = loader->table;
+    sqlite3_str *text = sqlite3_str_new(loader->database);
+    /* Asked for its last column first, SQLite finds where all of a row's values lie in one pass. */
+    sqlite3_str_appendall(text, "SELECT take(");
+    for (size_t i = table->column_count; i-- > 0;)
+        sqlite3_str_appendf(text, "%s,", table->columns[i].name);
+    sqlite3_str_appendf(text, "id) FROM %s NOT INDEXED", table->name);
+    if (loader->filtered && scope->function != PROFILE_NONE)
+        sqlite3_str_appendf(text, " WHERE function = %u", scope->function);
+    else if (loader->filtered)
+        sqlite3_str_appendf(text, " WHERE file = %u", scope->file);
+    int64_t unused = 0;
+    return select_one(loader, text, &unused);
+}
+
+static bool read_run(struct loader *loader)
+{
+    loader->table = &schema_tables[TABLE_RUN];
+    loader->rows = (struct rows){(char *)&loader->profile->run, 0, 1};
+    return select_rows(loader, NULL) && (loader->rows.count || error_set(loader->error, "run is empty"));
+}
+
+static bool read_table(struct loader *loader, enum table_id id, const struct code_scope *scope)
+{
+    bool of_lines = id == TABLE_LINES || id == TABLE_UNRUN_LINES;
+    if (scope && scope->function != PROFILE_NONE && of_lines)
+        return true;
+    loader->table = &schema_tables[id];
+    loader->filtered = scope && (of_lines || id == TABLE_INSTRUCTIONS);
+    if (!reserve_rows(loader))
+        return false;
+    bool read = select_rows(loader, scope);
+    memcpy((char *)loader->profile + loader->table->offset, &loader->rows, sizeof loader->rows);
+    return read;
 }
 
 /* A file must hold data only: a view or a virtual table could run for ever. */
@@ -177,28 +170,58 @@ static void distrust(sqlite3 *database, uint64_t size)
     sqlite3_limit(database, SQLITE_LIMIT_LENGTH, size < INT32_MAX ? (int)size : INT32_MAX);
 }
 
-struct profile *store_load(const char *path, unsigned skip, struct error *error)
+static bool open_database(struct loader *loader, const char *path)
 {
-    struct loader loader = {.error = error};
-    if (!check_header(path, &loader.bytes_left, error))
-        return NULL;
-    loader.profile = profile_new();
-    bool loaded = database_open(path, SQLITE_OPEN_READONLY, &loader.database) == SQLITE_OK;
-    if (loaded) {
-        distrust(loader.database, loader.bytes_left);
-        sqlite3_create_function(loader.database, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, &loader, NULL,
+    bool opened = database_open(path, SQLITE_OPEN_READONLY, &loader->database) == SQLITE_OK;
+    if (opened) {
+        distrust(loader->database, loader->bytes_left);
+        sqlite3_create_function(loader->database, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, loader, NULL,
                                 take_row, take_end);
-        loaded = sqlite3_exec(loader.database, "PRAGMA cache_size = 64; PRAGMA cell_size_check = ON; BEGIN",
+        opened = sqlite3_exec(loader->database, "PRAGMA cache_size = 64; PRAGMA cell_size_check = ON; BEGIN",
                               NULL, NULL, NULL) == SQLITE_OK;
     }
-    if (!loaded)
-        error_set(error, "%s", sqlite3_errmsg(loader.database));
-    for (size_t i = 0; i < TABLE_COUNT && loaded; i++)
-        loaded = (schema_tables[i].part & skip) || read_table(&loader, &schema_tables[i]);
+    return opened || error_set(loader->error, "%s", sqlite3_errmsg(loader->database));
+}
+
+static bool read_common_tables(struct loader *loader)
+{
+    bool read = read_run(loader);
+    for (enum table_id id = TABLE_RUN + 1; id < TABLE_COUNT && read; id++)
+        read = schema_tables[id].parts || read_table(loader, id, NULL);
+    return read;
+}
+
+static bool read_big_tables(struct loader *loader, unsigned skip, const struct code_scope *scope)
+{
+    bool read = true;
+    for (enum table_id id = 0; id < TABLE_COUNT && read; id++)
+        read = !(schema_tables[id].parts & ~skip) || read_table(loader, id, scope);
+    return read;
+}
+
+struct profile *store_load_scope(const char *path, unsigned skip, store_chooser *choose, const char *name,
+                                 struct error *error)
+{
+    struct loader loader = {.error = error};
+    if (!header_check(path, &loader.bytes_left, error))
+        return NULL;
+    struct profile *profile = loader.profile = profile_new();
+    struct code_scope scope;
+    bool sound = open_database(&loader, path) && read_common_tables(&loader) &&
+                 (!choose || schema_check(profile, error));
+    bool chosen = sound && (!choose || choose(profile, name, &scope, error));
+    if (chosen)
+        sound = read_big_tables(&loader, skip, choose ? &scope : NULL) && schema_check(profile, error);
     sqlite3_close(loader.database);
-    if (loaded && schema_check(loader.profile, error))
-        return loader.profile;
-    profile_free(loader.profile);
-    error_prefix(error, "%s is damaged", path);
+    if (sound && chosen)
+        return profile;
+    if (!sound)
+        error_prefix(error, "%s is damaged", path);
+    profile_free(profile);
     return NULL;
+}
+
+struct profile *store_load(const char *path, unsigned skip, struct error *error)
+{
+    return store_load_scope(path, skip, NULL, NULL, error);
 }

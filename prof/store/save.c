@@ -48,18 +48,6 @@ static int bind_column(sqlite3_stmt *statement, int place, const struct column *
     }
 }
 
-/* A sparse table has only 64-bit columns. */
-static bool is_left_out(const struct table *table, const char *row)
-{
-    if (table->shape != SHAPE_SPARSE)
-        return false;
-    const uint64_t zero = 0;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (memcmp(row + table->columns[i].offset, &zero, sizeof zero) != 0)
-            return false;
-    return true;
-}
-
 /* Writes rows `first` up to `end`, which are a whole number of batches. */
 static int insert_rows(sqlite3 *database, const struct table *table, const char *rows, size_t first,
                        size_t end, size_t batch)
@@ -78,12 +66,13 @@ static int insert_rows(sqlite3 *database, const struct table *table, const char 
     int status = database_prepare(database, text, &statement), place = 0;
     for (size_t id = first; id < end && status == SQLITE_OK; id++) {
         const char *row = rows + id * table->row_size;
-        if (is_left_out(table, row))
-            continue;
-        status = sqlite3_bind_int64(statement, ++place, (int64_t)id);
+        /* SQLite gives a row with no id the next one, without searching for its place. */
+        place++;
+        if (id == 0 || id == batch)
+            status = id ? sqlite3_bind_null(statement, place) : sqlite3_bind_int(statement, place, 0);
         for (size_t i = 0; i < table->column_count && status == SQLITE_OK; i++)
             status = bind_column(statement, ++place, &table->columns[i], row);
-        if (status == SQLITE_OK && place == sqlite3_bind_parameter_count(statement)) {
+        if (status == SQLITE_OK && (id + 1 - first) % batch == 0) {
             sqlite3_step(statement);
             status = sqlite3_reset(statement);
             place = 0;
@@ -96,8 +85,7 @@ static int insert_rows(sqlite3 *database, const struct table *table, const char 
 static int write_table(sqlite3 *database, const struct profile *profile, const struct table *table)
 {
     struct rows rows = schema_rows(profile, table);
-    bool in_batches = table->shape == SHAPE_ARRAY && rows.count >= BATCH_WORTHWHILE;
-    size_t batched = in_batches ? rows.count - rows.count % BATCH_ROWS : 0;
+    size_t batched = rows.count >= BATCH_WORTHWHILE ? rows.count - rows.count % BATCH_ROWS : 0;
     int status = create_table(database, table);
     if (status == SQLITE_OK)
         status = insert_rows(database, table, rows.items, 0, batched, BATCH_ROWS);

@@ -58,7 +58,9 @@ static const struct column functions[] = {TEXT(name),
                                           COST("self_", self),
                                           COST("inclusive_", inclusive),
                                           IDLE(self_idle)};
-static const struct column per_call[] = {SPREADS(per_call)};
+#undef ROW
+#define ROW profile_per_call
+static const struct column per_call[] = {ROW_OF(function, TABLE_FUNCTIONS), SPREADS(by)};
 #undef ROW
 #define ROW profile_track
 static const struct column tracks[] = {TEXT(name),
@@ -99,9 +101,13 @@ static const struct column phases[] = {MAYBE(parent, TABLE_PHASES),
                                        BOOL(partial)};
 #undef ROW
 #define ROW profile_inline
-static const struct column inlines[] = {
-    TEXT(name), MAYBE(parent, TABLE_INLINES),  MAYBE(function, TABLE_FUNCTIONS),
-    PLACE,      MAYBE(call_file, TABLE_FILES), U32(call_line)};
+static const struct column inlines[] = {TEXT(name),
+                                        MAYBE(parent, TABLE_INLINES),
+                                        MAYBE(function, TABLE_FUNCTIONS),
+                                        PLACE,
+                                        MAYBE(call_file, TABLE_FILES),
+                                        U32(call_line),
+                                        COST("self_", self)};
 #undef ROW
 #define ROW profile_instruction
 static const struct column instructions[] = {
@@ -110,6 +116,9 @@ static const struct column instructions[] = {
 #undef ROW
 #define ROW profile_line
 static const struct column lines[] = {ROW_OF(file, TABLE_FILES), U32(line), WIDE(runs), COST("", cost)};
+#undef ROW
+#define ROW profile_unrun_line
+static const struct column unrun_lines[] = {ROW_OF(file, TABLE_FILES), U32(line)};
 #undef ROW
 #define ROW profile_wait
 static const struct column waits[] = {ENUM(kind, WAIT_SLEEP),
@@ -161,30 +170,24 @@ static const struct column markers[] = {ENUM(kind, MARKER_FAULT), WIDE(start_tic
 static const struct column notes[] = {TEXT(topic), TEXT(text)};
 #undef ROW
 
-#define TABLE_IN(member, name, shape, part)                                                                  \
-    {#name,                                                                                                  \
-     shape,                                                                                                  \
-     part,                                                                                                   \
-     offsetof(struct profile, member),                                                                       \
-     sizeof *((struct profile *)0)->member.items,                                                            \
-     name,                                                                                                   \
-     COUNT_OF(name)}
-#define TABLE(name, part) TABLE_IN(name, name, SHAPE_ARRAY, part)
+#define TABLE(name, parts)                                                                                   \
+    {#name, parts,         offsetof(struct profile, name), sizeof *((struct profile *)0)->name.items,        \
+     name,  COUNT_OF(name)}
 
 const struct table schema_tables[TABLE_COUNT] = {
-    [TABLE_RUN] = {"run", SHAPE_SINGLE, 0, offsetof(struct profile, run), sizeof(struct profile_run), run,
-                   COUNT_OF(run)},
+    [TABLE_RUN] = {"run", 0, offsetof(struct profile, run), sizeof(struct profile_run), run, COUNT_OF(run)},
     [TABLE_IMAGES] = TABLE(images, 0),
     [TABLE_FILES] = TABLE(files, 0),
     [TABLE_FUNCTIONS] = TABLE(functions, 0),
-    [TABLE_PER_CALL] = TABLE_IN(functions, per_call, SHAPE_SPARSE, STORE_PER_CALL),
+    [TABLE_PER_CALL] = TABLE(per_call, STORE_PER_CALL),
     [TABLE_TRACKS] = TABLE(tracks, 0),
     [TABLE_NODES] = TABLE(nodes, 0),
     [TABLE_SAMPLES] = TABLE(samples, STORE_SAMPLES),
     [TABLE_PHASES] = TABLE(phases, 0),
-    [TABLE_INLINES] = TABLE(inlines, STORE_INSTRUCTIONS),
+    [TABLE_INLINES] = TABLE(inlines, STORE_INLINES | STORE_INSTRUCTIONS),
     [TABLE_INSTRUCTIONS] = TABLE(instructions, STORE_INSTRUCTIONS),
     [TABLE_LINES] = TABLE(lines, STORE_LINES),
+    [TABLE_UNRUN_LINES] = TABLE(unrun_lines, STORE_UNRUN_LINES),
     [TABLE_WAITS] = TABLE(waits, 0),
     [TABLE_MASKED_SPANS] = TABLE(masked_spans, 0),
     [TABLE_HEAPS] = TABLE(heaps, 0),
@@ -199,7 +202,7 @@ const struct table schema_tables[TABLE_COUNT] = {
 struct rows schema_rows(const struct profile *profile, const struct table *table)
 {
     struct rows rows = {(char *)profile + table->offset, 1, 1};
-    if (table->shape != SHAPE_SINGLE)
+    if (table != &schema_tables[TABLE_RUN])
         memcpy(&rows, (const char *)profile + table->offset, sizeof rows);
     return rows;
 }

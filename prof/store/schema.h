@@ -18,6 +18,7 @@ enum table_id {
     TABLE_INLINES,
     TABLE_INSTRUCTIONS,
     TABLE_LINES,
+    TABLE_UNRUN_LINES,
     TABLE_WAITS,
     TABLE_MASKED_SPANS,
     TABLE_HEAPS,
@@ -34,8 +35,8 @@ enum column_type {
     COLUMN_TEXT,
     COLUMN_BOOL,
     COLUMN_I32,
-    COLUMN_U32,
     COLUMN_64,
+    COLUMN_U32,         /* as are all that follow */
     COLUMN_ENUM,        /* `bound` is the last value */
     COLUMN_ROW,         /* `bound` is the table */
     COLUMN_ROW_OR_NONE, /* the same, with NULL for PROFILE_NONE */
@@ -48,16 +49,9 @@ struct column {
     uint32_t bound;
 };
 
-enum table_shape {
-    SHAPE_ARRAY,
-    SHAPE_SINGLE,
-    SHAPE_SPARSE, /* more columns for an earlier table's rows; a row of zeros is left out */
-};
-
 struct table {
     const char *name;
-    enum table_shape shape;
-    unsigned part; /* an `enum store_part`, or 0 */
+    unsigned parts; /* the set of `enum store_part` that needs it; 0 if every reader does */
     size_t offset, row_size;
     const struct column *columns;
     size_t column_count;
@@ -71,6 +65,7 @@ struct rows {
     size_t count, capacity;
 };
 
+/* `run` is a table of one row. */
 struct rows schema_rows(const struct profile *profile, const struct table *table);
 /* Checks what profile.h promises about indices and order. */
 bool schema_check(const struct profile *profile, struct error *error);

@@ -11,8 +11,9 @@ SOURCE = FIRMWARE / "lines.c"
 
 
 def line(run, mark):
-    return rows(run, "SELECT runs, instructions FROM lines JOIN files ON file = files.id WHERE path = ? AND line = ?",
-                str(SOURCE), line_of(SOURCE, mark))
+    return rows(run, "SELECT runs, instructions FROM (SELECT file, line, runs, instructions FROM lines UNION ALL "
+                     "SELECT file, line, 'unrun', NULL FROM unrun_lines) JOIN files ON file = files.id "
+                     "WHERE path = ? AND line = ?", str(SOURCE), line_of(SOURCE, mark))
 
 
 class Source(unittest.TestCase):
@@ -20,12 +21,15 @@ class Source(unittest.TestCase):
     def test_lines_and_inlined_calls(self, opt):
         run = emulate(build(SOURCE, opt=opt))
         self.assertEqual([line(run, f"/* {mark} */") for mark in ("three", "never")],
-                         [[(14, 42)], [(0, 0)]])
+                         [[(14, 42)], [("unrun", None)]])
         self.assertEqual(
             rows(run, "SELECT name, call_line, sum(instructions) FROM instructions "
                       "JOIN inlines ON inlined = inlines.id WHERE name = 'mix' AND instructions.line = ?",
                  line_of(SOURCE, "/* three */")),
             [("mix", line_of(SOURCE, "inlined here"), 42)])
+        self.assertEqual(rows(run, "SELECT self_instructions, self_ticks FROM inlines WHERE name = 'mix'"),
+                         rows(run, "SELECT sum(instructions), sum(ticks) FROM instructions "
+                                   "JOIN inlines ON inlined = inlines.id WHERE name = 'mix'"))
         self.assertEqual(rows(run, "SELECT path, files.library, line FROM functions JOIN files ON file = files.id "
                                    "WHERE name = 'never'"),
                          [(str(SOURCE), "application", line_of(SOURCE, "void never"))])

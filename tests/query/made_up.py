@@ -146,7 +146,7 @@ class Script:
         for self.track, stack in self._stacks.items():
             while len(stack) > 1:
                 self.leave(finished=False)
-        self.rows["per_call"] = [{"id": function, **spreads(calls)} for function, calls in self._per_call.items()]
+        self.rows["per_call"] = [{"function": key, **spreads(calls)} for key, calls in sorted(self._per_call.items())]
         self.rows["samples"].sort(key=lambda row: self.rows["tracks"][self.rows["nodes"][row["node"]]["track"]]["core"])
         path = new_folder() / "made-up.ra8prof"
         with contextlib.closing(sqlite3.connect(path)) as database:

@@ -227,8 +227,9 @@ class Source(unittest.TestCase):
         )
         function = script.function("sum", file=main, line=2)
         script.leaf("sum", 42)
-        script.add("inlines", name="clamp", parent=1, function=function, call_file=header, call_line=2)
-        script.add("inlines", name="max", function=function, call_file=main, call_line=5)
+        own = {"function": function, **cost(10, "self_")}
+        script.add("inlines", name="clamp", parent=1, call_file=header, call_line=2, **own)
+        script.add("inlines", name="max", call_file=main, call_line=5, **own)
         for number, (file, line, runs, inlined) in enumerate(
             [
                 (main, 3, 1, None),
@@ -250,8 +251,9 @@ class Source(unittest.TestCase):
                 text=f"op{number} r0",
                 **cost(runs),
             )
-        for line, runs, instructions in [(3, 1, 1), (5, 10, 20), (6, 1, 1), (7, 0, 0)]:
+        for line, runs, instructions in [(3, 1, 1), (5, 10, 20), (6, 1, 1)]:
             script.add("lines", file=main, line=line, runs=runs, **cost(instructions))
+        script.add("unrun_lines", file=main, line=7)
         cls.profile, cls.root = script.save(), new_folder()
         (cls.root / "src").mkdir()
         cls.file = cls.root / "src/sum.c"
@@ -279,6 +281,7 @@ class Source(unittest.TestCase):
     def test_a_line_through_a_path_map(self):
         answer = self.profile.json("source", "src/sum.c:5", "--asm", "--map", f"d:/work/={self.root}")
         self.assertEqual([row["line"] for row in answer["lines"]], list(range(1, 16)))
+        self.assertEqual([row["runs"] for row in answer["lines"][2:8]], [1, None, 10, 1, 0, None])
         self.assertEqual(pick(answer["instructions"], "text"), [("op1 r0",), ("op4 r0",)])
         self.assertEqual(len(self.profile.json("source", "sum.c", "--source-root", self.root)["lines"]), 40)
         self.assertIn("not found", self.profile.text("source", "sum.c", "--map", f"D:/wo={self.root}"))

@@ -14,7 +14,7 @@ def rows(run, sql, *values):
 
 def function(run, name):
     """Its row, with its costs per call."""
-    (row,) = rows(run, "SELECT * FROM functions LEFT JOIN per_call USING (id) WHERE name = ?", name)
+    (row,) = rows(run, "SELECT * FROM functions LEFT JOIN per_call ON function = functions.id WHERE name = ?", name)
     return row
 
 

@@ -22,6 +22,7 @@ struct model {
     size_t thread;
     uint64_t period;
     struct profile_function functions[KINDS + 1];
+    struct spread per_call[KINDS + 1][METRIC_COUNT];
 };
 
 static void charge(struct model *model, union cost cost)
@@ -50,7 +51,7 @@ static bool pop(struct model *model)
 {
     const struct model_frame *frame = &model->now->frames[--model->now->depth];
     for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {
-        struct spread *spread = &model->functions[frame->function].per_call[metric];
+        struct spread *spread = &model->per_call[frame->function][metric];
         uint64_t value = frame->cost.by[metric];
         spread->min = !spread->count++ || value < spread->min ? value : spread->min;
         spread->max = value > spread->max ? value : spread->max;
@@ -153,9 +154,10 @@ static void totals_match_the_model_whatever_the_limits(void **state)
             assert_memory_equal(&got->self, &want->self, sizeof got->self);
             assert_memory_equal(&got->inclusive, &want->inclusive, sizeof got->inclusive);
             for (unsigned metric = 0; metric < METRIC_COUNT; metric++) {
-                assert_memory_equal(&got->per_call[metric], &want->per_call[metric],
-                                    offsetof(struct spread, p99));
-                assert_int_equal(got->per_call[metric].max, want->per_call[metric].max);
+                assert_memory_equal(&profile_per_call(profile, function)[metric],
+                                    &model.per_call[function][metric], offsetof(struct spread, p99));
+                assert_int_equal(profile_per_call(profile, function)[metric].max,
+                                 model.per_call[function][metric].max);
             }
         }
         stage_close(model.stage);

@@ -83,7 +83,7 @@ static void longjmp_finds_the_right_frame_of_a_recursion(void **state)
     assert_self(profile, "start-up;reset;a;a", 9);
     assert_self(profile, "start-up;reset;a;a;a;b", 3);
     assert_int_equal(profile->functions.items[B].calls, 1);
-    assert_int_equal(profile->functions.items[B].per_call[METRIC_INSTRUCTIONS].count, 0);
+    assert_int_equal(profile_per_call(profile, B)[METRIC_INSTRUCTIONS].count, 0);
     assert_int_equal(profile->tracks.count, 1);
     stage_close(stage);
 }
@@ -99,7 +99,7 @@ static void a_helper_may_return_past_its_table(void **state)
     run(stage, 6);
     const struct profile *profile = stage_finish(stage);
     assert_self(profile, "start-up;reset;a", 6);
-    assert_int_equal(profile->functions.items[B].per_call[METRIC_INSTRUCTIONS].sum, 4);
+    assert_int_equal(profile_per_call(profile, B)[METRIC_INSTRUCTIONS].sum, 4);
     stage_close(stage);
 }
 
@@ -191,7 +191,7 @@ static void a_paused_recording_starts_with_the_stack_so_far(void **state)
     assert_null(node_named(profile, "start-up;reset;f"));
     assert_int_equal(profile->functions.items[A].calls, 1);
     assert_int_equal(profile->functions.items[MAIN].calls, 0);
-    assert_int_equal(profile->functions.items[MAIN].per_call[METRIC_INSTRUCTIONS].count, 0);
+    assert_int_equal(profile_per_call(profile, MAIN)[METRIC_INSTRUCTIONS].count, 0);
     stage_close(stage);
 }
 

@@ -201,7 +201,7 @@ static void power_states_add_up_to_a_charge(void **state)
     assert_int_equal(profile->power_states.items[0].ticks, 100 * TICKS_PER_MS);
     assert_int_equal(profile->power_states.items[1].nanoamps, 101000000);
     assert_int_equal(profile->points.items[profile->points.count - 1].value, 101000 + 200000 + 10000);
-    assert_int_equal(profile->functions.items[A].per_call[METRIC_TIME].max, 2101 * TICKS_PER_MS);
+    assert_int_equal(profile_per_call(profile, A)[METRIC_TIME].max, 2101 * TICKS_PER_MS);
     assert_int_equal(profile->waits.items[0].episodes, 1);
     assert_int_equal(profile->waits.items[0].longest_ticks, 2 * TICKS_PER_SECOND);
     stage_close(stage);

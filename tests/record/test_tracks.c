@@ -31,7 +31,7 @@ static void nested_handlers_are_timed_without_what_preempted_them(void **state)
     assert_int_equal(inner->max_nesting, 2);
     assert_int_equal(outer->stack_top - outer->stack_lowest, FRAME_SIZE + 32);
     assert_ptr_equal(&profile->nodes.items[inner->stack_node], node_named(profile, "isr (IRQ 25);isr;b"));
-    assert_int_equal(profile->functions.items[A].per_call[METRIC_TIME].max, 10 * TICKS_PER_INSTRUCTION);
+    assert_int_equal(profile_per_call(profile, A)[METRIC_TIME].max, 10 * TICKS_PER_INSTRUCTION);
     assert_int_equal(profile->phases.items[1].cost.instructions, 130);
     stage_close(stage);
 }

@@ -67,8 +67,8 @@ static void version_1_opens_whole(void **state)
     assert_int_equal(profile->run.total.cycles, 108);
     assert_string_equal(profile->functions.items[1].name, "it's(int)");
     assert_int_equal(profile->functions.items[1].file, PROFILE_NONE);
-    assert_int_equal(profile->functions.items[0].per_call[METRIC_TIME].count, 0);
-    assert_int_equal(profile->functions.items[1].per_call[METRIC_CYCLES].p99, 172);
+    assert_int_equal(profile_per_call(profile, 0)[METRIC_TIME].count, 0);
+    assert_int_equal(profile_per_call(profile, 1)[METRIC_CYCLES].p99, 172);
     assert_int_equal(profile->tracks.items[1].kind, TRACK_EXCEPTION);
     assert_int_equal(profile->waits.items[0].kind, WAIT_SLEEP);
     assert_int_equal(profile->power_states.items[0].mode, POWER_DEEP_STANDBY);
@@ -96,7 +96,7 @@ static void version_1_opens_whole(void **state)
         assert_int_equal(sqlite3_step(lost), SQLITE_DONE);
         sqlite3_finalize(lost);
     }
-    assert_int_equal(count, 21);
+    assert_int_equal(count, 22);
     sqlite3_finalize(tables);
     sqlite3_close(database);
     profile_free(profile);
@@ -115,14 +115,13 @@ static void the_schema_covers_every_member(void **state)
 {
     (void)state;
     for (const struct table *table = schema_tables; table < schema_tables + TABLE_COUNT; table++) {
-        size_t end = table->shape == SHAPE_SPARSE ? table->columns[0].offset : 0;
+        size_t end = 0;
         for (const struct column *column = table->columns; column < table->columns + table->column_count;
              column++) {
             assert_in_range(column->offset, end, end + size_of(column) - 1);
             end = column->offset + size_of(column);
         }
-        bool continues = table + 1 < schema_tables + TABLE_COUNT && table[1].shape == SHAPE_SPARSE;
-        assert_in_range(continues ? table[1].columns[0].offset : table->row_size, end, end + 7);
+        assert_in_range(table->row_size, end, end + 7);
     }
 }
 
@@ -151,11 +150,44 @@ static void big_tables_can_be_skipped(void **state)
 {
     (void)state;
     write_version_1("");
-    struct profile *profile = load("old", STORE_INSTRUCTIONS | STORE_SAMPLES | STORE_PER_CALL);
+    struct profile *profile =
+        load("old", STORE_INLINES | STORE_INSTRUCTIONS | STORE_SAMPLES | STORE_PER_CALL);
     assert_int_equal(profile->instructions.count + profile->inlines.count + profile->samples.count, 0);
-    assert_int_equal(profile->functions.items[1].per_call[METRIC_CYCLES].p99, 0);
+    assert_int_equal(profile_per_call(profile, 1)[METRIC_CYCLES].p99, 0);
     assert_int_equal(profile->lines.count + profile->points.count, 3);
     profile_free(profile);
+}
+
+static bool choose_by_name(const struct profile *profile, const char *name, struct code_scope *scope,
+                           struct error *error)
+{
+    *scope = (struct code_scope){strcmp(name, profile->functions.items[1].name) ? PROFILE_NONE : 1, 1};
+    return *name || error_set(error, "no such name");
+}
+
+static void one_function_or_file_can_be_loaded_alone(void **state)
+{
+    (void)state;
+    write_version_1(
+        "INSERT INTO files VALUES (1, 'other.c', '', ''); INSERT INTO unrun_lines VALUES (1, 1, 9);"
+        "UPDATE instructions SET function = id, file = 1 - id");
+    struct error error;
+    struct profile *profile = store_load_scope("old", 0, choose_by_name, "it's(int)", &error);
+    assert_int_equal(profile->instructions.count, 1);
+    assert_string_equal(profile->instructions.items[0].text, "bx lr");
+    assert_int_equal(profile->lines.count + profile->unrun_lines.count, 0);
+    profile_free(profile);
+
+    profile = store_load_scope("old", 0, choose_by_name, "other.c", &error);
+    assert_int_equal(profile->instructions.count, 1);
+    assert_string_equal(profile->instructions.items[0].text, "nop");
+    assert_int_equal(profile->lines.count, 0);
+    assert_int_equal(profile->unrun_lines.count, 1);
+    assert_int_equal(profile->unrun_lines.items[0].line, 9);
+    profile_free(profile);
+
+    assert_null(store_load_scope("old", 0, choose_by_name, "", &error));
+    assert_string_equal(error.text, "no such name");
 }
 
 static void other_files_are_refused_by_name(void **state)
@@ -190,7 +222,15 @@ static void whatever_a_query_relies_on_is_checked(void **state)
         {"DROP TABLE notes", "no such table"},
         {"DELETE FROM run", "run is empty"},
         {"DELETE FROM nodes WHERE id = 1", "misnumbered"},
-        {"UPDATE per_call SET id = 2", "misnumbered"},
+        {"UPDATE notes SET id = 1 << 62", "misnumbered"},
+        {"UPDATE notes SET id = -1", "misnumbered"},
+        {"INSERT INTO run (id) VALUES (1)", "misnumbered"},
+        {"UPDATE per_call SET function = 2", "function that does not exist"},
+        {"CREATE TEMP TABLE t AS SELECT * FROM per_call; UPDATE t SET id = 1; INSERT INTO per_call SELECT * "
+         "FROM t",
+         "out of order"},
+        {"UPDATE functions SET name = x'41'", "bad name"},
+        {"UPDATE run SET tree_capped = 2", "bad tree_capped"},
         {"UPDATE run SET core_count = 3", "bad core_count"},
         {"UPDATE run SET core_count = 1", "core that does not exist"},
         {"UPDATE tracks SET kind = 3", "bad kind"},
@@ -258,6 +298,7 @@ int main(void)
         cmocka_unit_test(the_schema_covers_every_member),
         cmocka_unit_test(long_tables_and_raw_bytes_come_back),
         cmocka_unit_test(big_tables_can_be_skipped),
+        cmocka_unit_test(one_function_or_file_can_be_loaded_alone),
         cmocka_unit_test(other_files_are_refused_by_name),
         cmocka_unit_test(whatever_a_query_relies_on_is_checked),
         cmocka_unit_test(the_format_page_names_every_table_and_column),

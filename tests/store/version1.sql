@@ -25,12 +25,12 @@ INSERT INTO functions VALUES (0, 'main', 'main', 'app', 130, 131, 0, 0, 134, 135
 INSERT INTO functions VALUES (1, 'it''s(int)', '_Z3itsi', '', 148, 149, NULL, NULL, 152, 153, 154, 155, 156,
     157, 158, 159, 160, 161);
 
-CREATE TABLE per_call (id INTEGER PRIMARY KEY, instructions_count INTEGER, instructions_sum INTEGER,
-    instructions_min INTEGER, instructions_p99 INTEGER, instructions_max INTEGER, instructions_max_at INTEGER,
-    cycles_count INTEGER, cycles_sum INTEGER, cycles_min INTEGER, cycles_p99 INTEGER, cycles_max INTEGER,
-    cycles_max_at INTEGER, ticks_count INTEGER, ticks_sum INTEGER, ticks_min INTEGER, ticks_p99 INTEGER,
-    ticks_max INTEGER, ticks_max_at INTEGER);
-INSERT INTO per_call VALUES (1, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176, 177,
+CREATE TABLE per_call (id INTEGER PRIMARY KEY, function INTEGER REFERENCES functions, instructions_count
+    INTEGER, instructions_sum INTEGER, instructions_min INTEGER, instructions_p99 INTEGER, instructions_max
+    INTEGER, instructions_max_at INTEGER, cycles_count INTEGER, cycles_sum INTEGER, cycles_min INTEGER,
+    cycles_p99 INTEGER, cycles_max INTEGER, cycles_max_at INTEGER, ticks_count INTEGER, ticks_sum INTEGER,
+    ticks_min INTEGER, ticks_p99 INTEGER, ticks_max INTEGER, ticks_max_at INTEGER);
+INSERT INTO per_call VALUES (0, 1, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175, 176, 177,
     178, 179, 180);
 
 CREATE TABLE tracks (id INTEGER PRIMARY KEY, name TEXT, event TEXT, kind INTEGER, core INTEGER, exception
@@ -68,9 +68,9 @@ INSERT INTO phases VALUES (1, 0, 1, 332, 333, 334, 335, 336, 337, 338, 1, 0);
 
 CREATE TABLE inlines (id INTEGER PRIMARY KEY, name TEXT, parent INTEGER REFERENCES inlines, function INTEGER
     REFERENCES functions, file INTEGER REFERENCES files, line INTEGER, call_file INTEGER REFERENCES files,
-    call_line INTEGER);
-INSERT INTO inlines VALUES (0, 'outer', NULL, 0, 0, 346, 0, 348);
-INSERT INTO inlines VALUES (1, 'inner', 0, 0, 0, 354, 0, 356);
+    call_line INTEGER, self_instructions INTEGER, self_cycles INTEGER, self_ticks INTEGER);
+INSERT INTO inlines VALUES (0, 'outer', NULL, 0, 0, 346, 0, 348, 349, 350, 351);
+INSERT INTO inlines VALUES (1, 'inner', 0, 0, 0, 354, 0, 356, 500, 501, 502);
 
 CREATE TABLE instructions (id INTEGER PRIMARY KEY, address INTEGER, function INTEGER REFERENCES functions,
     inlined INTEGER REFERENCES inlines, file INTEGER REFERENCES files, line INTEGER, text TEXT, instructions
@@ -81,6 +81,9 @@ INSERT INTO instructions VALUES (1, 368, 0, 1, 0, 372, 'bx lr', 374, 375, 376);
 CREATE TABLE lines (id INTEGER PRIMARY KEY, file INTEGER REFERENCES files, line INTEGER, runs INTEGER,
     instructions INTEGER, cycles INTEGER, ticks INTEGER);
 INSERT INTO lines VALUES (0, 0, 379, 380, 381, 382, 383);
+
+CREATE TABLE unrun_lines (id INTEGER PRIMARY KEY, file INTEGER REFERENCES files, line INTEGER);
+INSERT INTO unrun_lines VALUES (0, 0, 384);
 
 CREATE TABLE waits (id INTEGER PRIMARY KEY, kind INTEGER, address INTEGER, function INTEGER REFERENCES
     functions, file INTEGER REFERENCES files, line INTEGER, track INTEGER REFERENCES tracks, watched INTEGER,

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { decodeNumbers } from '../../viewer/data/columns.js';
+import { decodeColumn } from '../../viewer/data/columns.js';
 import { formatMark, formatShare, formatTime } from '../../viewer/data/format.js';
 import { indices } from '../../viewer/data/lists.js';
 import { Tree } from '../../viewer/data/tree.js';
@@ -28,10 +28,13 @@ function randomTree(random, length) {
 }
 
 test('numbers decode in each coding', () => {
-    assert.deepEqual([...decodeNumbers('u?^!_@~~^', 5)], [0, 31, 29, 32, 32767]);
-    assert.deepEqual([...decodeNumbers('s@AB', 3)], [-1, 1, -2]);
-    assert.deepEqual([...decodeNumbers('d@EE?', 4)], [-1, 2, 5, 5]);
-    assert.deepEqual([...decodeNumbers(`u${'_'.repeat(12)}@`, 1)], [2 ** 60]);
+    assert.deepEqual([...decodeColumn('u?^!_@~~^', 5)], [0, 31, 29, 32, 32767]);
+    assert.deepEqual([...decodeColumn('s@AB', 3)], [-1, 1, -2]);
+    assert.deepEqual([...decodeColumn('d@EE?', 4)], [-1, 2, 5, 5]);
+    assert.deepEqual([...decodeColumn(`u${'_'.repeat(12)}@`, 1)], [2 ** 60]);
+    assert.deepEqual([...decodeColumn('u#B$', 4)], [0, 3, 3, 3]);
+    assert.deepEqual([...decodeColumn('dC;#@', 28)].slice(-3), [52, 54, 53]);
+    assert.deepEqual(decodeColumn(['d#A@', 'push', 'pop'], 3), ['push', 'pop', 'push']);
 });
 
 test('figures are rounded without claiming none or all', () => {

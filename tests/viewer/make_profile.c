@@ -1,6 +1,6 @@
 /* Usage: make_profile system|changed|hostile|deep|empty OUTPUT.ra8prof SOURCE.c
  * Saves a made-up profile whose figures the browser tests know by construction. */
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 #include "prof/query/view.h"
 #include "prof/store/store.h"
 #include "tests/viewer/script.h"
@@ -116,8 +116,14 @@ static void add_code(struct script *script, const char *source)
     *ARRAY_PUSH(profile->files) = (struct profile_file){profile_string(profile, source), "", ""};
     function->file = 0;
     function->line = 3;
-    *ARRAY_PUSH(profile->inlines) =
-        (struct profile_inline){script_text(script, "saturate"), PROFILE_NONE, filter, 0, 1, 0, 6};
+    *ARRAY_PUSH(profile->inlines) = (struct profile_inline){script_text(script, "saturate"),
+                                                            PROFILE_NONE,
+                                                            filter,
+                                                            0,
+                                                            1,
+                                                            0,
+                                                            6,
+                                                            script_cost(function->self.instructions / 4)};
 
     static const struct {
         const char *text;
@@ -132,9 +138,11 @@ static void add_code(struct script *script, const char *source)
             script_text(script, code[i].text), cost};
         *ARRAY_PUSH(profile->lines) = (struct profile_line){0, code[i].line, cost.instructions, cost};
     }
+    struct profile_per_call *per_call = ARRAY_PUSH(profile->per_call);
+    per_call->function = filter;
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         uint64_t each = script_cost(4500).by[metric];
-        function->per_call[metric] =
+        per_call->by[metric] =
             (struct spread){ROUNDS, ROUNDS * each, each, each, each, script_cost(200100).ticks};
     }
 }

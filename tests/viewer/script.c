@@ -1,6 +1,6 @@
 #include "tests/viewer/script.h"
 
-#include "prof/query/costs.h"
+#include "prof/model/costs.h"
 
 #include <string.h>
 

@@ -18,7 +18,8 @@
  * @property {Rows<never, 'path'>} images
  * @property {Rows<never, 'path'>} files
  * @property {Rows<'address' | 'size' | 'file' | 'line' | 'calls', 'name' | 'library'> &
- *     {self: Costs, inclusive: Costs, perCall: Spread[]}} functions
+ *     {self: Costs, inclusive: Costs}} functions
+ * @property {Rows<'fn'> & {by: Spread[]}} perCall
  * @property {Rows<'kind' | 'core' | 'idleThread' | 'wait' | 'sleep' | 'activations' | 'nesting' | 'stackTop' |
  *     'stackLowest' | 'stackLimit' | 'stackNode', 'name' | 'event'> &
  *     {cost: Costs, run: Spread, latency: Spread}} tracks
@@ -60,6 +61,7 @@ export const TICKS_PER_NS = 14400;
  * @property {number} fn the function itself, or one that it was inlined into; else -1
  * @property {number} file
  * @property {number} line
+ * @property {number} [perCall] its row of that table, if it is a function that returned
  */
 
 /**
@@ -87,6 +89,7 @@ export function listFrames(profile) {
         file: functions.file[fn],
         line: functions.line[fn],
     }));
+    profile.perCall.fn.forEach((fn, row) => (list[fn].perCall = row));
     const named = new Map(functions.name.map((name, fn) => [name, fn]));
     /** @type {(name: string, kind: number) => number} */
     const add = (name, kind) => list.push({ name, kind, fn: -1, file: -1, line: 0 }) - 1;

@@ -3,7 +3,7 @@
 import { neighbours } from '../data/figures.js';
 import { formatAmount, formatCount, formatCounted, formatShare, formatTime } from '../data/format.js';
 import { memo } from '../data/lists.js';
-import { FrameKind, Metric, isCode } from '../data/profile.js';
+import { Metric, isCode } from '../data/profile.js';
 import { div, element, fillWith, link, meter, span } from '../ui/dom.js';
 import { amountIn } from './app.js';
 
@@ -100,19 +100,20 @@ export class Panel {
      */
     #perCall(metric, frame) {
         const { app } = this;
-        const { perCall } = app.profile.functions;
+        const perCall = app.profile.perCall.by;
+        const row = app.frames[frame].perCall;
         const { count, sum, min, p99, max } = perCall[metric];
-        if (app.frames[frame].kind !== FrameKind.FUNCTION || !(count[frame] > 1)) return false;
-        const [start, ticks] = [perCall[Metric.TIME].maxAt[frame], perCall[Metric.TIME].max[frame]];
+        if (row === undefined || count[row] < 2) return false;
+        const [start, ticks] = [perCall[Metric.TIME].maxAt[row], perCall[Metric.TIME].max[row]];
         return element(
             'section',
             {},
             element('h3', {}, 'Per call, over the whole run'),
             figureTable('Per call', [
-                ['Least', formatAmount(metric, min[frame])],
-                ['Mean', formatAmount(metric, sum[frame] / count[frame])],
-                ['99th percentile', `≈${formatAmount(metric, p99[frame])}`],
-                ['Most', formatAmount(metric, max[frame])],
+                ['Least', formatAmount(metric, min[row])],
+                ['Mean', formatAmount(metric, sum[row] / count[row])],
+                ['99th percentile', `≈${formatAmount(metric, p99[row])}`],
+                ['Most', formatAmount(metric, max[row])],
                 ['Slowest call', link(`at ${formatTime(start)}`, () => app.showTime(start, ticks))],
             ]),
         );

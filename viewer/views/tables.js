@@ -3,7 +3,6 @@
 import { formatAmount, formatShare } from '../data/format.js';
 import { memo } from '../data/lists.js';
 import { Outline } from '../data/outline.js';
-import { FrameKind } from '../data/profile.js';
 import { clipped, div, element, meter, segmented, span } from '../ui/dom.js';
 import { Table } from '../ui/table.js';
 import { amountIn } from './app.js';
@@ -87,11 +86,10 @@ export class FunctionsView {
      * @param {number} frame
      */
     #perCall({ metric, interval }, frame) {
-        const { sum, count } = this.app.profile.functions.perCall[metric];
+        const { sum, count } = this.app.profile.perCall.by[metric];
         const { track, core } = this.app.store.state;
-        const known =
-            this.app.frames[frame].kind === FrameKind.FUNCTION && count[frame] && !interval && !track && !core;
-        return known ? sum[frame] / count[frame] : -1;
+        const row = this.app.frames[frame].perCall;
+        return row === undefined || interval || track || core ? -1 : sum[row] / count[row];
     }
 
     #sorted = memo(

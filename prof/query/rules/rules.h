@@ -1,8 +1,8 @@
 /* The rules behind the findings, and what they share. docs/ra8prof.md lists each rule's threshold. */
 #pragma once
 
+#include "prof/model/costs.h"
 #include "prof/query/answer/value.h"
-#include "prof/query/costs.h"
 #include "prof/query/findings.h"
 
 struct inspection {

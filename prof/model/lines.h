@@ -1,0 +1,13 @@
+#pragma once
+
+#include "prof/model/profile.h"
+
+/* Compares two source lines by file and then by number. */
+static inline int line_order(uint32_t file, uint32_t line, uint32_t other_file, uint32_t other_line)
+{
+    uint64_t a = (uint64_t)file << 32 | line, b = (uint64_t)other_file << 32 | other_line;
+    return (a > b) - (a < b);
+}
+
+/* Puts rows in that order, and makes those of one line into one. Returns how many are left. */
+size_t lines_merge(struct profile_line *lines, size_t count);
