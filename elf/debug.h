@@ -20,9 +20,10 @@ struct program_place {
 
 /* A run of instructions from one source line. */
 struct program_line {
-    uint32_t address, size;
+    uint32_t address;
     struct program_place place;
-    bool statement; /* the compiler recommends it as a place to stop */
+    uint32_t size : 31;
+    uint32_t statement : 1; /* the compiler recommends it as a place to stop */
 };
 
 /* program_function_inlines may add files, so ask for the list again after it. */
@@ -64,6 +65,9 @@ struct program_member {
  * Anonymous structs and unions are looked into, and so is the first element of an array. */
 bool program_find_member(struct program *program, uint32_t image, const char *type, const char *path,
                          struct program_member *member);
+
+/* Frees what has been read, files and lines included. Whatever is asked for later is read again. */
+void program_release_debug(struct program *program);
 
 /* The RA8 device header that the code was compiled with, without its suffix: "R7FA8D1BH" or
  * "R7KA8P1KF_core0". NULL when the debug information names none. Cheap enough to ask before a run. */

@@ -24,8 +24,7 @@ static void sort_marks(struct program *program)
         *ARRAY_PUSH(program->marks) = (struct code_mark){range->address, MARK_SECTION_EDGE};
         *ARRAY_PUSH(program->marks) = (struct code_mark){range->address + range->size, MARK_SECTION_EDGE};
     }
-    if (program->marks.count)
-        qsort(program->marks.items, program->marks.count, sizeof(struct code_mark), by_address_and_kind);
+    ARRAY_SORT(program->marks, by_address_and_kind);
 }
 
 uint32_t program_data_at(const struct program *program, uint32_t address)
@@ -235,14 +234,15 @@ void functions_build(struct program *program)
     sort_marks(program);
     struct code_symbol *symbols = program->code_symbols.items;
     size_t count = program->code_symbols.count;
-    if (count)
-        qsort(symbols, count, sizeof *symbols, by_address_and_symbol);
+    ARRAY_SORT(program->code_symbols, by_address_and_symbol);
     struct builder builder = {.program = program};
     for (size_t first = 0, next = 0; first < count; first = next) {
         while (next < count && symbols[next].address == symbols[first].address)
             next++;
         add_function(&builder, &symbols[first], next - first);
     }
+    free(symbols);
+    memset(&program->code_symbols, 0, sizeof program->code_symbols);
     build_spans(program);
     warn_of_shared_addresses(program);
 }

@@ -4,6 +4,7 @@
 #include "elf/debug.h"
 #include "elf/program.h"
 #include "support/alloc.h"
+#include "support/sort.h"
 #include "support/text.h"
 
 #include <hashtab.h>
@@ -69,9 +70,9 @@ struct program {
     ARRAY(void *) owned; /* freed with the program */
 
     ARRAY(struct program_symbol) symbols;
-    htab_t symbol_index;  /* name to the preferred symbol */
-    uint32_t *next_named; /* for each symbol, the next with its name */
-    ARRAY(struct code_symbol) code_symbols;
+    htab_t symbol_index;                    /* name to the preferred symbol */
+    uint32_t *next_named;                   /* for each symbol, the next with its name */
+    ARRAY(struct code_symbol) code_symbols; /* until functions_build */
     ARRAY(struct code_mark) marks;
     ARRAY(struct program_function) functions;
     ARRAY(uint32_t) function_symbols;
@@ -148,7 +149,6 @@ const char *library_of_signature(const char *symbol);
 
 /* dwarf/ */
 typedef ARRAY(uint32_t) address_list;
-void debug_close(struct debug *debug);
 /* Each adds to `found`. */
 bool debug_locate_line(struct program *program, const char *file, uint32_t line, address_list *found,
                        struct error *error);

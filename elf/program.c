@@ -244,7 +244,7 @@ void program_close(struct program *program)
 {
     if (!program)
         return;
-    debug_close(program->debug);
+    program_release_debug(program);
     for (uint32_t image = 0; image < program->image_count; image++) {
         input_close(&program->images[image].file);
         input_close(&program->images[image].debug_file);

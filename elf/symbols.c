@@ -3,55 +3,66 @@
 
 #include <string.h>
 
+/* Most of a large table is mapping symbols, so it is read a part at a time and not kept. */
+enum { SYMBOLS_AT_A_TIME = 1024 };
+
 struct table {
-    Elf *elf;
+    const struct input *input;
     const char *text;
     size_t text_size;
-    const Elf32_Sym *symbols;
+    uint64_t offset;
     size_t count;
     const Elf32_Word *wide_sections; /* for images with 65,280 sections or more; may be NULL */
 };
 
-static const Elf_Data *section_data(Elf *elf, Elf32_Word type, Elf32_Word *link)
+static Elf_Scn *section_of_type(Elf *elf, Elf32_Word type)
 {
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-        const Elf32_Shdr *header = elf32_getshdr(section);
-        if (header->sh_type == type) {
-            *link = header->sh_link;
-            return elf_getdata(section, NULL);
-        }
-    }
-    return NULL;
+    Elf_Scn *section = NULL;
+    while (elf && (section = elf_nextscn(elf, section)) && elf32_getshdr(section)->sh_type != type)
+        continue;
+    return section;
 }
 
-static bool find_table(Elf *elf, struct table *table)
+static bool find_table(const struct input *input, struct table *table)
 {
-    Elf32_Word link = 0;
-    const Elf_Data *symbols = section_data(elf, SHT_SYMTAB, &link);
-    if (!symbols || !symbols->d_buf)
+    const Elf32_Shdr *symbols = elf32_getshdr(section_of_type(input->elf, SHT_SYMTAB));
+    if (!symbols || !symbols->sh_size ||
+        (uint64_t)symbols->sh_offset + symbols->sh_size > (uint64_t)input->status.st_size)
         return false;
-    const Elf_Data *text = elf_getdata(elf_getscn(elf, link), NULL);
-    *table =
-        (struct table){.elf = elf, .symbols = symbols->d_buf, .count = symbols->d_size / sizeof(Elf32_Sym)};
+    *table = (struct table){
+        .input = input, .offset = symbols->sh_offset, .count = symbols->sh_size / sizeof(Elf32_Sym)};
+    const Elf_Data *text = elf_getdata(elf_getscn(input->elf, symbols->sh_link), NULL);
     if (text && text->d_buf && text->d_size && ((const char *)text->d_buf)[text->d_size - 1] == '\0') {
         table->text = text->d_buf;
         table->text_size = text->d_size;
     }
-    const Elf_Data *wide = section_data(elf, SHT_SYMTAB_SHNDX, &link);
+    const Elf_Data *wide = elf_getdata(section_of_type(input->elf, SHT_SYMTAB_SHNDX), NULL);
     if (wide && wide->d_size / sizeof(Elf32_Word) >= table->count)
         table->wide_sections = wide->d_buf;
     return true;
 }
 
-/* NULL for an absolute symbol. */
-static const Elf32_Shdr *section_of(const struct table *table, size_t index)
+static bool read_part(const struct table *table, size_t first, Elf32_Sym part[SYMBOLS_AT_A_TIME],
+                      struct error *error)
 {
-    size_t section = table->symbols[index].st_shndx;
+    size_t count = table->count - first < SYMBOLS_AT_A_TIME ? table->count - first : SYMBOLS_AT_A_TIME;
+    Elf_Data data = {
+        .d_buf = part, .d_type = ELF_T_SYM, .d_version = EV_CURRENT, .d_size = count * sizeof *part};
+    if (!input_read(table->input, table->offset + first * sizeof *part, part, data.d_size, error))
+        return false;
+    elf32_xlatetom(&data, &data, ELFDATA2LSB);
+    return true;
+}
+
+/* NULL for an absolute symbol. */
+static const Elf32_Shdr *section_of(const struct table *table, const Elf32_Sym *symbol, size_t index)
+{
+    size_t section = symbol->st_shndx;
     if (section == SHN_XINDEX && table->wide_sections)
         section = table->wide_sections[index];
     else if (section >= SHN_LORESERVE)
         return NULL;
-    return elf32_getshdr(elf_getscn(table->elf, section));
+    return elf32_getshdr(elf_getscn(table->input->elf, section));
 }
 
 static bool is_mapping_symbol(const char *name)
@@ -92,16 +103,19 @@ static void add_symbol(struct program *program, struct program_symbol symbol, co
 bool symbols_read(struct program *program, uint32_t image, struct error *error)
 {
     struct table table;
-    if (!find_table(program->images[image].debug_file.elf, &table) &&
-        !find_table(program->images[image].file.elf, &table))
+    if (!find_table(&program->images[image].debug_file, &table) &&
+        !find_table(&program->images[image].file, &table))
         return true;
     if (!table.text)
         return error_set(error, "is a damaged ELF file: the names of its symbols cannot be read");
     if (table.count + program->symbols.count > MAX_SYMBOLS)
         return error_set(error, "has more than the limit of %d symbols", MAX_SYMBOLS);
     const char *file = NULL;
+    Elf32_Sym part[SYMBOLS_AT_A_TIME];
     for (size_t i = 0; i < table.count; i++) {
-        const Elf32_Sym *raw = &table.symbols[i];
+        if (i % SYMBOLS_AT_A_TIME == 0 && !read_part(&table, i, part, error))
+            return false;
+        const Elf32_Sym *raw = &part[i % SYMBOLS_AT_A_TIME];
         struct program_symbol symbol = {.name =
                                             raw->st_name < table.text_size ? table.text + raw->st_name : "",
                                         .address = raw->st_value,
@@ -113,7 +127,7 @@ bool symbols_read(struct program *program, uint32_t image, struct error *error)
             file = *symbol.name ? symbol.name : NULL;
         if (symbol.type > STT_FUNC || raw->st_shndx == SHN_UNDEF || !*symbol.name)
             continue;
-        const Elf32_Shdr *section = section_of(&table, i);
+        const Elf32_Shdr *section = section_of(&table, raw, i);
         symbol.file = symbol.binding == STB_LOCAL ? file : NULL;
         if (!section || section->sh_flags & SHF_ALLOC || symbol.type == STT_NOTYPE)
             add_symbol(program, symbol, section);

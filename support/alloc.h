@@ -27,6 +27,10 @@ char *alloc_printf(const char *format, ...) __attribute__((format(printf, 1, 2),
     ((array).items = array_grow((array).items, (array).count, &(array).capacity, sizeof *(array).items),     \
      &(array).items[(array).count++])
 
+/* Gives an array that has no room yet enough for `most` items. */
+#define ARRAY_RESERVE(array, most)                                                                           \
+    ((array).capacity = (most), (array).items = alloc_dense((array).capacity, sizeof *(array).items))
+
 static inline void *array_grow(void *items, size_t count, size_t *capacity, size_t size)
 {
     if (count >= *capacity) {

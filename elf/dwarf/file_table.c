@@ -9,12 +9,11 @@ struct table_reader {
     unsigned offset_size;
 };
 
-/* The sections that hold text end in a NUL. */
 static const char *take_text(struct cursor *cursor)
 {
-    const char *text = cursor->left ? (const char *)cursor->at : "";
+    const char *text = (const char *)cursor->at;
     cursor_skip_text(cursor);
-    return text;
+    return cursor->overrun ? "" : text;
 }
 
 /* A form is text or a number; the other is left alone. */

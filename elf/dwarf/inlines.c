@@ -55,9 +55,11 @@ static enum walk_step visit_inline(Dwarf_Die *die, size_t depth, void *data)
 
 struct program_inlines program_function_inlines(struct program *program, uint32_t function)
 {
-    Dwarf_Die *die = &debug_load(program)->functions[function].die;
+    const struct function_source *source = &debug_load(program)->functions[function];
+    Dwarf_Die die;
     struct inline_walk walk = {.program = program, .function = program_function(program, function)};
-    if (die->addr && (!die_walk(die, visit_inline, &walk) || walk.inlines.ranges.count == MAX_INLINES))
+    if (source->entry && dwarf_die_addr_die(program->debug->dwarfs[source->image], source->entry, &die) &&
+        (!die_walk(&die, visit_inline, &walk) || walk.inlines.ranges.count == MAX_INLINES))
         debug_report_damage(program, walk.function->image,
                             "a function's inlined calls are over 1024 deep or in over a million pieces");
     return walk.inlines;

@@ -71,8 +71,8 @@ static void keep(struct line_machine *machine, const sequence *rows)
         uint32_t size = row[1].address - row->address;
         if (file != PROGRAM_NONE && row->address < rows->items[rows->count - 1].address &&
             (size || row->statement)) {
-            *ARRAY_PUSH(debug->lines) =
-                (struct program_line){row->address, size, {file, row->line}, row->statement};
+            *ARRAY_PUSH(debug->lines) = (struct program_line){
+                row->address, {file, row->line}, size < INT32_MAX ? size : INT32_MAX, row->statement};
             note_function(machine->program, &span, &debug->lines.items[debug->lines.count - 1]);
         }
     }
@@ -197,8 +197,7 @@ static int by_address(const void *left, const void *right)
 
 void lines_sort(struct debug *debug)
 {
-    if (debug->lines.count)
-        qsort(debug->lines.items, debug->lines.count, sizeof *debug->lines.items, by_address);
+    ARRAY_SORT(debug->lines, by_address);
 }
 
 const struct program_line *program_lines(struct program *program, size_t *count)

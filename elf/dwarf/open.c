@@ -14,8 +14,10 @@ struct debug *debug_state(struct program *program)
     return program->debug;
 }
 
-void debug_close(struct debug *debug)
+void program_release_debug(struct program *program)
 {
+    struct debug *debug = program->debug;
+    program->debug = NULL;
     if (!debug)
         return;
     for (size_t i = 0; i < debug->units.count; i++) {
@@ -110,7 +112,7 @@ struct cursor debug_section(struct program *program, uint32_t image, const char 
 /* libdw hands out a section's last string without checking that it ends. */
 static void terminate_strings(struct program *program, uint32_t image)
 {
-    static const char *const sections[] = {"info", "types", "str", "line", "line_str"};
+    static const char *const sections[] = {"info", "types", "str", "line_str"};
     for (size_t i = 0; i < COUNT_OF(sections); i++) {
         struct cursor bytes = debug_section(program, image, sections[i]);
         if (!bytes.left || bytes.at[bytes.left - 1] == '\0')
@@ -122,11 +124,25 @@ static void terminate_strings(struct program *program, uint32_t image)
     }
 }
 
+/* libdw reads every section that it knows into memory, unless the section claims to hold no bytes. */
+static void hide_unused_sections(const struct input *input)
+{
+    static const char *const sections[] = {"aranges", "frame", "loc",     "loclists",
+                                           "macinfo", "macro", "pubnames"};
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        bool gnu_compressed = false;
+        Elf_Scn *section = find_section(input, sections[i], &gnu_compressed);
+        if (section)
+            elf32_getshdr(section)->sh_type = SHT_NOBITS;
+    }
+}
+
 Dwarf *debug_dwarf(struct program *program, uint32_t image)
 {
     struct debug *debug = debug_state(program);
     if (!debug->opened[image] && debug_section(program, image, "info").left) {
         terminate_strings(program, image);
+        hide_unused_sections(debug_input(program, image));
         debug->dwarfs[image] = dwarf_begin_elf(debug_input(program, image)->elf, DWARF_C_READ, NULL);
         if (!debug->dwarfs[image])
             debug_report_damage(program, image, dwarf_errmsg(-1));

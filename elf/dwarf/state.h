@@ -35,9 +35,10 @@ struct unit {
 };
 
 struct function_source {
-    Dwarf_Die die; /* `addr` is NULL when there is none */
+    void *entry; /* the `addr` of its Dwarf_Die, or NULL */
     struct program_place place;
     struct program_place first_row; /* of the line table */
+    uint8_t image;                  /* that holds the entry */
     bool has_row_in_file;           /* the line table agrees with `place` about the file */
 };
 

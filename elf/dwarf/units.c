@@ -143,11 +143,12 @@ static void add_subprogram(struct program *program, struct unit *unit, Dwarf_Die
     Dwarf_Addr end = 0;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
         uint32_t function = function_starting_at(program, (uint32_t)start & ~UINT32_C(1));
-        if (function == PROGRAM_NO_FUNCTION || end <= start || program->debug->functions[function].die.addr ||
+        if (function == PROGRAM_NO_FUNCTION || end <= start || program->debug->functions[function].entry ||
             (start <= 1 && !is_function_at_zero(program, die, function, end - start)))
             continue;
         struct function_source *source = &program->debug->functions[function];
-        source->die = *die;
+        source->entry = die->addr;
+        source->image = (uint8_t)unit->image;
         source->place = die_place(program, die, DW_AT_decl_file, DW_AT_decl_line);
         if (start <= 1)
             unit->line_at_zero = source->place.line + 1;

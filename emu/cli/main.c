@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +17,8 @@ static void prepare_process(void)
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
             break;
+    /* Left to itself, glibc raises this as large blocks are freed, and then keeps what is freed later. */
+    (void)mallopt(M_MMAP_THRESHOLD, 256 << 10);
     (void)setvbuf(stderr, NULL, _IOFBF, BUFSIZ);
 }
 

@@ -75,10 +75,12 @@ static void put_function(struct writer *writer, const char *tag, uint32_t functi
     if (!put_reference(writer, tag, function, writer->function_named))
         return;
     bool is_track = function >= profile->functions.count;
-    char *name = text_printable(is_track ? profile->tracks.items[function - profile->functions.count].name
-                                         : function_name(profile, function));
-    (void)fprintf(writer->out, is_track ? "[%s]\n" : "%s\n", name);
-    free(name);
+    if (is_track)
+        (void)putc_unlocked('[', writer->out);
+    text_write_printable(writer->out, is_track
+                                          ? profile->tracks.items[function - profile->functions.count].name
+                                          : function_name(profile, function));
+    (void)fputs_unlocked(is_track ? "]\n" : "\n", writer->out);
 }
 
 /* Returns the figures as written, with time in nanoseconds. */
@@ -156,7 +158,9 @@ static void put_calls(struct writer *writer, uint32_t caller)
         put_function(writer, "cfn", call->callee);
         (void)fputs_unlocked("calls=", writer->out);
         text_write_number(writer->out, call->count ? call->count : 1); /* readers take 0 to mean no call */
-        (void)fprintf(writer->out, " %u\n", callee->line);
+        (void)putc_unlocked(' ', writer->out);
+        text_write_number(writer->out, callee->line);
+        (void)putc_unlocked('\n', writer->out);
         put_cost(writer, site < known ? lines[site] : first_line, call->inclusive);
     }
     pair_index_free(&sites);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { POOL_BYTES = 32768 };
+enum { FIRST_POOL_BYTES = 32 << 10, LARGEST_POOL_BYTES = 2 << 20 };
 
 /* One block of strings; the newest block is first. */
 struct string_pool {
@@ -45,8 +45,10 @@ const char *profile_string(struct profile *profile, const char *text)
     size_t size = strlen(text) + 1;
     struct string_pool *pool = profile->strings;
     if (!pool || pool->size - pool->used < size) {
-        size_t room = size > POOL_BYTES ? size : POOL_BYTES;
-        pool = alloc_resize(NULL, 1, sizeof *pool + room);
+        size_t bytes = pool ? 2 * (sizeof *pool + pool->size) : FIRST_POOL_BYTES;
+        bytes = bytes < LARGEST_POOL_BYTES ? bytes : LARGEST_POOL_BYTES;
+        size_t room = size > bytes - sizeof *pool ? size : bytes - sizeof *pool;
+        pool = alloc_dense(1, sizeof *pool + room);
         *pool = (struct string_pool){.older = profile->strings, .size = room};
         profile->strings = pool;
     }

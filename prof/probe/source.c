@@ -27,6 +27,7 @@ void source_add_functions(struct profile *profile, struct program *program)
         *ARRAY_PUSH(profile->images) = (struct profile_image){
             profile_string(profile, images[i].path), images[i].modified, images[i].attributes.has_fpu};
     add_new_files(profile, program);
+    ARRAY_RESERVE(profile->functions, program_function_count(program));
     const char *library = ""; /* neighbours share one copy */
     for (uint32_t i = 0; i < program_function_count(program); i++) {
         const struct program_function *function = program_function(program, i);
@@ -258,4 +259,5 @@ void source_add_code(struct profile *profile, struct program *program, const str
     add_unrun_lines(profile, program);
     place_other_rows(profile, program);
     add_new_files(profile, program);
+    program_release_debug(program); /* to make room for the outputs */
 }

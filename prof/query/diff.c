@@ -4,6 +4,7 @@
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 #include "prof/query/stack_use.h"
+#include "support/sort.h"
 
 #include <string.h>
 
@@ -179,10 +180,7 @@ static void heap_figures(struct figures *figures, int side, const struct view *v
 
 static int by_name(const void *left, const void *right)
 {
-    const struct figure *a = left;
-    const struct figure *b = right;
-    int order = strcmp(a->name, b->name);
-    return order ? order : (a->order > b->order) - (a->order < b->order);
+    return strcmp(((const struct figure *)left)->name, ((const struct figure *)right)->name);
 }
 
 static void add_named(const struct diff *diff, struct table *table, figure_source *source,
@@ -191,8 +189,7 @@ static void add_named(const struct diff *diff, struct table *table, figure_sourc
     struct figures figures = {0};
     source(&figures, NEW, diff->after, table->answer);
     source(&figures, OLD, diff->before, table->answer);
-    if (figures.count)
-        qsort(figures.items, figures.count, sizeof *figures.items, by_name);
+    ARRAY_SORT(figures, by_name);
     struct ranked ranked = {0};
     for (size_t first = 0, next = 0; first < figures.count; first = next) {
         struct figure *figure = &figures.items[first];

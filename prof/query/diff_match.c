@@ -2,7 +2,7 @@
 #include "prof/query/diff.h"
 
 #include "prof/model/costs.h"
-#include "prof/query/pair_index.h"
+#include "prof/query/text_index.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -11,58 +11,53 @@
  * name that was made unique may change between builds, and so may a clone's suffix. */
 enum key_kind { KEY_NAME, KEY_SYMBOL_AND_FILE, KEY_STEM_AND_FILE, KEY_STEM, KEY_KINDS };
 
-struct candidate {
-    const char *name, *file;
-    size_t length;
-    uint32_t side, function;
+/* The functions that have one key. */
+struct namesakes {
+    uint32_t count[2], last[2]; /* by side */
 };
 
-struct candidates {
-    struct candidate *items;
-    size_t count, capacity;
-};
-
-static int compare_keys(const void *left, const void *right)
+/* NULL where the function has no key of this kind. The caller frees it. */
+static char *key_of(const struct profile *profile, const struct profile_function *function,
+                    enum key_kind kind)
 {
-    const struct candidate *a = left;
-    const struct candidate *b = right;
-    int order = memcmp(a->name, b->name, a->length < b->length ? a->length : b->length);
-    if (!order)
-        order = (a->length > b->length) - (a->length < b->length);
-    return order ? order : strcmp(a->file, b->file);
-}
-
-static void add_candidates(struct candidates *list, const struct profile *profile, uint32_t side,
-                           const uint32_t *partner, enum key_kind kind)
-{
-    for (uint32_t i = 0; i < profile->functions.count; i++) {
-        const struct profile_function *function = &profile->functions.items[i];
-        const char *name = kind == KEY_NAME ? function->name : function->symbol;
-        bool by_file = kind == KEY_SYMBOL_AND_FILE || kind == KEY_STEM_AND_FILE;
-        size_t length = kind >= KEY_STEM_AND_FILE ? strcspn(name, ".") : strlen(name);
-        if (partner[i] == PROFILE_NONE && length)
-            *ARRAY_PUSH(*list) = (struct candidate){
-                name, by_file ? text_base_name(file_path(profile, function->file)) : "", length, side, i};
-    }
+    if (kind == KEY_NAME)
+        return *function->name ? alloc_text(function->name) : NULL;
+    size_t length = kind == KEY_SYMBOL_AND_FILE ? strlen(function->symbol) : strcspn(function->symbol, ".");
+    const char *file = kind == KEY_STEM ? "" : text_base_name(file_path(profile, function->file));
+    return length ? alloc_printf("%s/%.*s", file, (int)length, function->symbol) : NULL;
 }
 
 static void pair_by(const struct profile *profiles[2], uint32_t *partners[2], enum key_kind kind)
 {
-    struct candidates list = {0};
-    for (uint32_t side = 0; side < 2; side++)
-        add_candidates(&list, profiles[side], side, partners[side], kind);
-    if (list.count)
-        qsort(list.items, list.count, sizeof *list.items, compare_keys);
-    for (size_t first = 0, end = 0; first < list.count; first = end) {
-        const struct candidate *run = &list.items[first];
-        for (end = first + 1; end < list.count && compare_keys(run, &list.items[end]) == 0;)
-            end++;
-        if (end - first == 2 && run[0].side != run[1].side) {
-            partners[run[0].side][run[0].function] = run[1].function;
-            partners[run[1].side][run[1].function] = run[0].function;
+    struct text_index keys = {0};
+    ARRAY(struct namesakes) groups = {0};
+    for (int side = 0; side < 2; side++) {
+        const struct profile *profile = profiles[side];
+        for (uint32_t i = 0; i < profile->functions.count; i++) {
+            char *key = partners[side][i] == PROFILE_NONE
+                            ? key_of(profile, &profile->functions.items[i], kind)
+                            : NULL;
+            if (!key)
+                continue;
+            uint32_t number = text_index_number(&keys, key);
+            if (number == groups.count)
+                (void)ARRAY_PUSH(groups);
+            else
+                free(key);
+            groups.items[number].count[side]++;
+            groups.items[number].last[side] = i;
         }
     }
-    free(list.items);
+    for (size_t i = 0; i < groups.count; i++) {
+        const struct namesakes *group = &groups.items[i];
+        if (group->count[0] == 1 && group->count[1] == 1) {
+            partners[0][group->last[0]] = group->last[1];
+            partners[1][group->last[1]] = group->last[0];
+        }
+        free((void *)keys.texts.items[i]);
+    }
+    free(groups.items);
+    text_index_free(&keys);
 }
 
 static void add_function(struct diff *diff, uint32_t old_function, uint32_t new_function)
@@ -94,6 +89,7 @@ struct diff *diff_open(const struct view *before, const struct view *after)
     struct diff *diff = alloc_zeroed(1, sizeof *diff);
     diff->before = before;
     diff->after = after;
+    ARRAY_RESERVE(diff->functions, profiles[0]->functions.count + profiles[1]->functions.count);
     for (uint32_t i = 0; i < profiles[1]->functions.count; i++)
         add_function(diff, partners[1][i], i);
     for (uint32_t i = 0; i < profiles[0]->functions.count; i++) {
@@ -151,7 +147,7 @@ static void merge_tree(struct diff *diff, struct pair_index *index, bool is_new)
 void diff_merge_trees(struct diff *diff)
 {
     struct pair_index index = {0};
-    diff->nodes.count = 0;
+    ARRAY_RESERVE(diff->nodes, diff->before->profile->nodes.count + diff->after->profile->nodes.count);
     merge_tree(diff, &index, false);
     merge_tree(diff, &index, true);
     pair_index_free(&index);

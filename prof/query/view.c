@@ -179,9 +179,10 @@ static bool select_interval(struct view *view, struct error *error)
 static void weigh_nodes(struct view *view)
 {
     const struct profile *profile = view->profile;
-    for (size_t i = 0; !view->interval && i < profile->nodes.count; i++) {
+    for (size_t i = 0; i < profile->nodes.count; i++) {
         const struct profile_node *node = &profile->nodes.items[i];
-        if (view->has_track[node->track])
+        view->nodes[i] = (struct view_node){0};
+        if (!view->interval && view->has_track[node->track])
             view->nodes[i] =
                 (struct view_node){.calls = node->calls, .self = node->self, .self_idle = node->self_idle};
     }
@@ -258,7 +259,7 @@ struct view *view_open(const struct profile *profile, const struct request *requ
     }
     view->filtered =
         view->interval || view->request->track || (view->request->core.given && profile->run.core_count > 1);
-    view->nodes = alloc_zeroed(profile->nodes.count, sizeof *view->nodes);
+    view->nodes = alloc_dense(profile->nodes.count, sizeof *view->nodes);
     view->functions = alloc_zeroed(profile->functions.count, sizeof *view->functions);
     weigh_nodes(view);
     link_nodes(view);

@@ -33,25 +33,38 @@ static bool check_no_cycle(const struct profile *profile, enum table_id id, cons
     return row == PROFILE_NONE || wrong(error, id, row, "is its own ancestor");
 }
 
+struct reference {
+    const struct column *column;
+    size_t limit;
+};
+
+/* A row at a time, so that a long table is brought into the cache once. */
 static bool check_references(const struct profile *profile, enum table_id id, struct error *error)
 {
     const struct table *table = &schema_tables[id];
     struct rows rows = schema_rows(profile, table);
+    ARRAY(struct reference) references = {0};
+    const struct column *parent = NULL;
     for (const struct column *column = table->columns; column < table->columns + table->column_count;
          column++) {
         if (column->type != COLUMN_ROW && column->type != COLUMN_ROW_OR_NONE)
             continue;
-        size_t limit = schema_rows(profile, &schema_tables[column->bound]).count;
-        for (size_t row = 0; row < rows.count; row++) {
-            uint32_t index = index_in(rows, table, row, column);
-            if (index >= limit && (index != PROFILE_NONE || column->type == COLUMN_ROW))
-                return error_set(error, "row %zu of %s has a %s that does not exist", row, table->name,
-                                 column->name);
-        }
-        if (column->bound == id && !check_no_cycle(profile, id, column, error))
-            return false;
+        *ARRAY_PUSH(references) =
+            (struct reference){column, schema_rows(profile, &schema_tables[column->bound]).count};
+        parent = column->bound == id ? column : parent;
     }
-    return true;
+    bool sound = true;
+    for (size_t row = 0; row < rows.count && sound; row++) {
+        for (size_t i = 0; i < references.count && sound; i++) {
+            const struct column *column = references.items[i].column;
+            uint32_t index = index_in(rows, table, row, column);
+            if (index >= references.items[i].limit && (index != PROFILE_NONE || column->type == COLUMN_ROW))
+                sound = error_set(error, "row %zu of %s has a %s that does not exist", row, table->name,
+                                  column->name);
+        }
+    }
+    free(references.items);
+    return sound && (!parent || check_no_cycle(profile, id, parent, error));
 }
 
 static bool check_tree(const struct profile *profile, struct error *error)
