@@ -237,24 +237,6 @@ uint32_t *program_locate_all(struct program *program, const char *location, size
     return found.items;
 }
 
-bool program_locate(struct program *program, const char *location, uint32_t *address, struct error *error)
-{
-    size_t count = 0;
-    uint32_t *addresses = program_locate_all(program, location, &count, error);
-    if (count == 1) {
-        *address = addresses[0];
-    } else if (count > 1) {
-        char *first = program_describe(program, addresses[0]);
-        char *second = program_describe(program, addresses[1]);
-        error_set(error, "\"%s\" is in %zu places, such as 0x%08x in %s and 0x%08x in %s; give one address",
-                  location, count, addresses[0], first, addresses[1], second);
-        free(first);
-        free(second);
-    }
-    free(addresses);
-    return count == 1;
-}
-
 char *program_describe(struct program *program, uint32_t address)
 {
     char offset[16] = "";

@@ -1,12 +1,11 @@
 /* The names that people read: demangled, unique, and suggested in place of a mistyped one. */
 #include "elf/internal.h"
 
-#include <ctype.h>
 #include <demangle.h>
 #include <setjmp.h>
 #include <string.h>
 
-enum { MAX_DEMANGLED = 8192, MAX_COMPARED = 128, SUGGESTIONS = 3 };
+enum { MAX_DEMANGLED = 8192, SUGGESTIONS = 3 };
 
 struct demangled {
     char text[MAX_DEMANGLED];
@@ -125,35 +124,15 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, changes and swaps of neighbours, in any letter case. */
-static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
-{
-    size_t rows[3][MAX_COMPARED + 1] = {{0}};
-    for (size_t j = 0; j <= b_length; j++)
-        rows[0][j] = j;
-    for (size_t i = 1; i <= a_length; i++) {
-        size_t *row = rows[i % 3];
-        const size_t *above = rows[(i + 2) % 3];
-        row[0] = i;
-        for (size_t j = 1; j <= b_length; j++) {
-            bool same = tolower((unsigned char)a[i - 1]) == tolower((unsigned char)b[j - 1]);
-            row[j] = smaller(smaller(row[j - 1], above[j]) + 1, above[j - 1] + !same);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                row[j] = smaller(row[j], rows[(i + 1) % 3][j - 2] + 1);
-        }
-    }
-    return rows[a_length % 3][b_length];
-}
-
 /* Near spellings come first, then names that hold what was typed, then the rest. */
 static size_t unlikeness(const char *typed, const char *name)
 {
-    size_t typed_length = smaller(strlen(typed), MAX_COMPARED);
-    size_t length = smaller(strcspn(name, "("), MAX_COMPARED);
-    size_t distance = edit_distance(typed, typed_length, name, length);
+    size_t typed_length = smaller(strlen(typed), TEXT_MAX_COMPARED);
+    size_t length = smaller(strcspn(name, "("), TEXT_MAX_COMPARED);
+    size_t distance = text_distance(typed, typed_length, name, length);
     if (distance <= 1 + typed_length / 4)
         return distance;
-    return distance + (strcasestr(name, typed) ? MAX_COMPARED : 2 * MAX_COMPARED);
+    return distance + (strcasestr(name, typed) ? TEXT_MAX_COMPARED : 2 * TEXT_MAX_COMPARED);
 }
 
 char *name_suggestions(struct program *program, const char *name)
@@ -174,7 +153,8 @@ char *name_suggestions(struct program *program, const char *name)
         count = smaller(count + 1, SUGGESTIONS);
     }
     /* Far names only distract from a near one. */
-    while (count > 1 && best[count - 1].unlikeness / MAX_COMPARED > best[0].unlikeness / MAX_COMPARED)
+    while (count > 1 &&
+           best[count - 1].unlikeness / TEXT_MAX_COMPARED > best[0].unlikeness / TEXT_MAX_COMPARED)
         count--;
     char *text = alloc_text(count == 0   ? ""
                             : count == 1 ? "; the nearest name is "

@@ -93,7 +93,5 @@ const struct program_symbol *program_variable_at(const struct program *program, 
  * ascending order, and the caller frees them. Returns NULL on error. */
 uint32_t *program_locate_all(struct program *program, const char *location, size_t *count,
                              struct error *error);
-/* The same, but a location that means several addresses is refused. */
-bool program_locate(struct program *program, const char *location, uint32_t *address, struct error *error);
 /* "function+0x12 (file.c:34)" or "variable+4", with as much as is known. The caller frees it. */
 char *program_describe(struct program *program, uint32_t address);

@@ -2,6 +2,7 @@
 
 #include "support/alloc.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -138,6 +139,37 @@ void text_write_number(FILE *out, uint64_t number)
     } while (number);
     while (count)
         (void)putc_unlocked(digits[--count], out);
+}
+
+static unsigned smaller(unsigned a, unsigned b)
+{
+    return a < b ? a : b;
+}
+
+size_t text_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    /* What the two begin with alike makes no difference, and names often share a long prefix. */
+    for (; a_length && b_length && *a == *b; a++, b++) {
+        a_length--;
+        b_length--;
+    }
+    uint8_t rows[3][TEXT_MAX_COMPARED + 1] = {{0}};
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = (uint8_t)j;
+    for (size_t i = 1; i <= a_length; i++) {
+        uint8_t *row = rows[i % 3];
+        const uint8_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        int letter = tolower((unsigned char)a[i - 1]);
+        row[0] = (uint8_t)i;
+        for (size_t j = 1; j <= b_length; j++) {
+            bool same = letter == tolower((unsigned char)b[j - 1]);
+            unsigned best = smaller(smaller(row[j - 1], above[j]) + 1, above[j - 1] + !same);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = smaller(best, two_above[j - 2] + 1);
+            row[j] = (uint8_t)best;
+        }
+    }
+    return rows[a_length % 3][b_length];
 }
 
 const char *text_base_name(const char *path)

@@ -22,6 +22,11 @@ size_t text_printable_width(const char *text);
 /* Much quicker than fprintf, for files that are mostly numbers. */
 void text_write_number(FILE *out, uint64_t number);
 
+enum { TEXT_MAX_COMPARED = 128 };
+/* The insertions, deletions, changes and swaps of neighbours between two texts, in any letter case. Neither
+ * length may exceed TEXT_MAX_COMPARED. */
+size_t text_distance(const char *a, size_t a_length, const char *b, size_t b_length);
+
 /* What follows the last slash or backslash. */
 const char *text_base_name(const char *path);
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum status { STATUS_OK, STATUS_FAILED, STATUS_REFUSED };
 
@@ -82,6 +83,19 @@ static bool check_usage(const struct invocation *call, struct error *error)
     return false;
 }
 
+static bool check_output(const struct invocation *call, struct error *error)
+{
+    const char *path = call->arguments.output ? call->arguments.output : call->arguments.html;
+    struct stat output, input;
+    if (!path || strcmp(path, "-") == 0 || stat(path, &output) != 0)
+        return true;
+    for (size_t i = 0; i < call->operands.count; i++)
+        if (stat(call->operands.items[i], &input) == 0 && input.st_dev == output.st_dev &&
+            input.st_ino == output.st_ino)
+            return error_set(error, "cannot write %s: it is the profile being read", path);
+    return true;
+}
+
 static enum status print_answer(const struct answer *answer, unsigned given)
 {
     if (given & TAKES(JSON))
@@ -139,7 +153,7 @@ static enum status run(struct invocation *call, char **words, struct error *erro
         error_set(error, "no command was given");
         return STATUS_REFUSED;
     }
-    if (!check_usage(call, error))
+    if (!check_usage(call, error) || !check_output(call, error))
         return STATUS_REFUSED;
     if (call->command->action == ACTION_SERVE) {
         (void)signal(SIGPIPE, SIG_IGN);

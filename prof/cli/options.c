@@ -7,12 +7,10 @@
 
 enum { MOST_BUCKETS = 10000 };
 
-/* Each list is in the order of its enum; groups start from GROUP_FUNCTION. */
+/* Each list is in the order of its enum. */
 static const char *const formats[] = {"folded",    "speedscope", "html", "chrome",
                                       "callgrind", "pprof",      "lcov", "csv"};
 static const char *const rankings[] = {"self", "inclusive", "calls"};
-static const char *const groups[] = {"function", "inline", "line", "file", "library", "image", "track"};
-static const char *const metrics[] = {"instructions", "cycles", "time"};
 
 #define WORDS(list) list, COUNT_OF(list)
 #define NO_WORDS NULL, 0
@@ -24,7 +22,8 @@ static const struct option_spec specs[OPTION_COUNT] = {
     [OPTION_FAIL_ABOVE] = {"fail-above", TAKES_TEXT, "PERCENT", "Fail if the total rose by more, such as 5%",
                            NO_WORDS},
     [OPTION_SORT] = {"sort", TAKES_WORD, "KEY", "What to rank by", WORDS(rankings)},
-    [OPTION_GROUP] = {"group", TAKES_WORD, "KIND", "What each row is", WORDS(groups)},
+    [OPTION_GROUP] = {"group", TAKES_WORD, "KIND", "What each row is", &grouping_names[GROUP_FUNCTION],
+                      COUNT_OF(grouping_names) - GROUP_FUNCTION},
     [OPTION_TOP] = {"top", TAKES_NUMBER, "N", "How many rows to show; 0 is all", NO_WORDS},
     [OPTION_DEPTH] = {"depth", TAKES_NUMBER, "N", "How many levels of calls to show; 0 is all", NO_WORDS},
     [OPTION_CALLERS] = {"callers", TAKES_NOTHING, "", "Go up to the callers, not down to the callees",
@@ -37,7 +36,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
                     "Read source paths that start with OLD from NEW; may be repeated", NO_WORDS},
     [OPTION_NO_SOURCE] = {"no-source", TAKES_NOTHING, "", "Leave source text out of the web page", NO_WORDS},
     [OPTION_METRIC] = {"metric", TAKES_WORD, "M", "What to measure; cycles and time are estimates",
-                       WORDS(metrics)},
+                       WORDS(metric_names)},
     [OPTION_TRACK] = {"track", TAKES_TEXT, "NAME", "Only this thread or interrupt", NO_WORDS},
     [OPTION_CORE] = {"core", TAKES_NUMBER, "N", "Only this core, counted from 0", NO_WORDS},
     [OPTION_FROM] = {"from", TAKES_TEXT, "TIME", "Only from this time after reset, such as 1.5ms", NO_WORDS},

@@ -33,9 +33,7 @@ static void gather_calls(struct writer *writer)
         const struct profile_node *node = &profile->nodes.items[i];
         if (node->parent == PROFILE_NONE || !(view->nodes[i].calls || costs_any(view->nodes[i].inclusive)))
             continue;
-        uint32_t caller = profile->nodes.items[node->parent].function;
-        if (caller == PROFILE_NONE)
-            caller = (uint32_t)profile->functions.count + node->track;
+        uint32_t caller = node_owner(profile, node->parent);
         uint32_t number = pair_index_number(&index, caller, node->function);
         if (number == writer->calls.count) {
             *ARRAY_PUSH(writer->calls) = (struct call){.caller = caller, .callee = node->function};

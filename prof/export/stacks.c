@@ -23,11 +23,8 @@ void stacks_close(struct stacks *stacks)
 static uint32_t frame_of(struct stacks *stacks, uint32_t node)
 {
     const struct profile *profile = stacks->view->profile;
-    size_t key = profile->functions.count + profile->tracks.count;
-    if (node != PROFILE_NONE) {
-        const struct profile_node *row = &profile->nodes.items[node];
-        key = row->function != PROFILE_NONE ? row->function : profile->functions.count + row->track;
-    }
+    size_t key =
+        node == PROFILE_NONE ? profile->functions.count + profile->tracks.count : node_owner(profile, node);
     if (!stacks->frame_of[key]) {
         *ARRAY_PUSH(stacks->frames) = node;
         stacks->frame_of[key] = (uint32_t)stacks->frames.count;

@@ -13,7 +13,7 @@ struct place {
 
 static bool is_main(const struct profile *profile, uint32_t function)
 {
-    return function != PROFILE_NONE && strcmp(profile->functions.items[function].symbol, "main") == 0;
+    return strcmp(profile->functions.items[function].symbol, "main") == 0;
 }
 
 /* Opens main and its callers. Where there is no main, it opens the calls that never returned and hold most of

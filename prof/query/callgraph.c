@@ -31,10 +31,7 @@ static uint32_t add_branch(struct graph *graph, uint32_t parent, uint32_t node, 
         graph->branches.items[parent].cut = true;
         return PROFILE_NONE;
     }
-    const struct profile_node *row = &profile->nodes.items[node];
-    uint32_t name =
-        row->function == PROFILE_NONE ? (uint32_t)profile->functions.count + row->track : row->function;
-    uint32_t number = pair_index_number(&graph->index, parent, name);
+    uint32_t number = pair_index_number(&graph->index, parent, node_owner(profile, node));
     if (number == graph->branches.count)
         *ARRAY_PUSH(graph->branches) =
             (struct branch){.parent = parent, .node = node, .depth = depth, .first_child = PROFILE_NONE};
@@ -135,7 +132,7 @@ bool query_callgraph(const struct view *view, struct answer *answer, struct erro
     if (!graph.deepest)
         graph.deepest = request->callers ? HIGHEST : UINT32_MAX;
     grow(&graph, function, request->callers);
-    link_branches(&graph, request_rows(request, DEFAULT_WIDTH, SIZE_MAX));
+    link_branches(&graph, request_rows(request, DEFAULT_WIDTH));
 
     describe_view(view, answer, FROM_VIEW);
     const char *name = function_name(view->profile, function);

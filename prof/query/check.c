@@ -46,8 +46,7 @@ static bool read_total(const struct view *view, const struct limit *limit, struc
         return read_cost(limit, view->total, view->idle, reading);
     for (size_t i = 0; i < profile->masked_spans.count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
-        if (span->ticks > reading->amount &&
-            (span->node == PROFILE_NONE || view->has_track[profile->nodes.items[span->node].track]))
+        if (span->ticks > reading->amount && view->has_track[profile->nodes.items[span->node].track])
             reading->amount = span->ticks;
     }
     return true;

@@ -103,7 +103,6 @@ static void add_functions(const struct diff *diff, struct answer *answer, size_t
         appeared += !tally_ran(&row->before);
         gone += !tally_ran(&row->after);
     }
-    ranked_sort(&ranked);
     struct table *facts = answer_facts(answer, appeared || gone ? "" : NULL);
     table_put(facts, "functions_appeared", "Functions that ran only in the new", value_count(appeared));
     table_put(facts, "functions_gone", "Functions that ran only in the old", value_count(gone));
@@ -111,9 +110,9 @@ static void add_functions(const struct diff *diff, struct answer *answer, size_t
         answer_table(answer, "functions",
                      ranking == RANK_CALLS ? "Calls" : title_with_metric(answer, titles[ranking], metric));
     table->if_empty = "None changed.";
-    table->left_out = less_or_zero(ranked.count, rows);
+    table->left_out = ranked_keep(&ranked, rows);
     bool counted = !diff->after->interval;
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct diff_function *row = &diff->functions.items[ranked.items[i].index];
         put_change(table, ranking == RANK_CALLS ? UNIT_COUNT : metric_unit(metric),
                    ranked_figure(&row->before, ranking, metric), ranked_figure(&row->after, ranking, metric));
@@ -204,9 +203,8 @@ static void add_named(const struct diff *diff, struct table *table, figure_sourc
         if (moved || figure->present[OLD] != figure->present[NEW])
             ranked_add(&ranked, first, moved, SIZE_MAX - figure->order);
     }
-    ranked_sort(&ranked);
-    table->left_out = less_or_zero(ranked.count, rows);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    table->left_out = ranked_keep(&ranked, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct figure *figure = &figures.items[ranked.items[i].index];
         put_change(table, unit, figure->amounts[OLD], figure->amounts[NEW]);
         put_name(table, figure->name, figure->present[OLD], figure->present[NEW]);
@@ -228,7 +226,7 @@ static void add_verdict(const struct diff *diff, struct answer *answer)
     const char *verdict =
         answer_text(answer, "%s: total %s%s changed by %s (%s), and the limit is +%g%%",
                     answer->failed ? "FAILED" : "passed", metric == METRIC_INSTRUCTIONS ? "" : "estimated ",
-                    metric_name(metric), value_words(value_change(metric_unit(metric), before, after)).text,
+                    metric_names[metric], value_words(value_change(metric_unit(metric), before, after)).text,
                     change.absent ? "from nothing" : answer_text(answer, "%+.3f%%", change.real),
                     (double)limit.value / MILLIONTHS_PER_PERCENT);
     struct table *facts = answer_facts(answer, limit.given ? "" : NULL);
@@ -254,7 +252,7 @@ static void add_cautions(const struct profile_run *old, const struct profile_run
 void diff_answer(const struct diff *diff, struct answer *answer)
 {
     const struct view *view = diff->after;
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_ROWS);
     describe_view(view, answer, FROM_VIEW);
     add_verdict(diff, answer);
     add_totals(diff, answer);

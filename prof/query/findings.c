@@ -136,10 +136,9 @@ bool query_findings(const struct view *view, struct answer *answer, struct error
         answer_table(answer, "findings", "Findings, most important first; times are estimates");
     table->layout = LAYOUT_CARDS;
     table->if_empty = "None of the rules found anything.";
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, findings.count);
-    table->left_out = findings.count - rows;
-    for (size_t i = 0; i < rows; i++)
-        put_finding(table, view->profile, &findings.items[i]);
+    for (size_t i = 0; i < findings.count; i++)
+        if (table_has_room(table, request_rows(view->request, DEFAULT_ROWS)))
+            put_finding(table, view->profile, &findings.items[i]);
     findings_free(&findings);
     return true;
 }

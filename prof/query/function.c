@@ -34,10 +34,9 @@ static void measure_edges(const struct view *view, uint32_t function, struct edg
         const struct profile_node *node = &profile->nodes.items[walk.node];
         if (node->parent == PROFILE_NONE)
             continue;
-        uint32_t caller = profile->nodes.items[node->parent].function;
+        uint32_t caller = node_owner(profile, node->parent);
         if (node->function == function)
-            cross(&callers[caller == PROFILE_NONE ? profile->functions.count + node->track : caller], view,
-                  walk);
+            cross(&callers[caller], view, walk);
         if (caller == function)
             cross(&callees[node->function], view, walk);
     }
@@ -52,10 +51,8 @@ static void add_edges(const struct view *view, struct table *table, uint32_t fun
         if (edges[i].seen)
             ranked_add(&ranked, i, edges[i].cost, edges[i].calls);
     }
-    ranked_sort(&ranked);
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, ranked.count);
-    table->left_out = ranked.count - rows;
-    for (size_t i = 0; i < rows; i++) {
+    table->left_out = ranked_keep(&ranked, request_rows(view->request, DEFAULT_ROWS));
+    for (size_t i = 0; i < ranked.count; i++) {
         size_t index = ranked.items[i].index;
         bool is_track = index >= profile->functions.count;
         const struct profile_track *track =
@@ -108,9 +105,9 @@ static void add_per_call(const struct view *view, struct answer *answer, const s
     for (enum metric metric = 0; metric < METRIC_COUNT && spreads[metric].count; metric++) {
         const struct spread *spread = &spreads[metric];
         table_row(table);
-        table_put(table, "metric", NULL, value_text(metric_name(metric)));
+        table_put(table, "metric", NULL, value_text(metric_names[metric]));
         table_put(table, NULL, "Measure",
-                  value_text(answer_text(answer, "%s%s", metric_name(metric), metric ? " (est.)" : "")));
+                  value_text(answer_text(answer, "%s%s", metric_names[metric], metric ? " (est.)" : "")));
         table_put(table, "count", "Calls", value_count(spread->count));
         table_put_spread(table, metric_unit(metric), spread);
         table_put(table, "max_at_ns", "Worst began at", value_time(spread->max_at));

@@ -2,13 +2,6 @@
 
 #include "prof/query/text_index.h"
 
-const char *grouping_name(enum grouping grouping)
-{
-    static const char *const names[] = {"function", "function", "inline", "line",
-                                        "file",     "library",  "image",  "track"};
-    return names[grouping];
-}
-
 static const char *group_name(const struct profile *profile, const struct profile_function *function,
                               enum grouping grouping)
 {

@@ -11,4 +11,3 @@ struct groups {
 /* With any other grouping, each function is a group of its own. */
 struct groups groups_make(const struct profile *profile, enum grouping grouping);
 void groups_free(struct groups *groups);
-const char *grouping_name(enum grouping grouping);

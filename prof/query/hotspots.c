@@ -18,9 +18,7 @@ static struct ranked rank_tallies(struct table *table, const struct tally *talli
         if (tally_ran(&tallies[i]))
             ranked_add(&ranked, i, weights[ranking], ranking == RANK_SELF ? inclusive : self);
     }
-    ranked_sort(&ranked);
-    table->left_out = less_or_zero(ranked.count, rows);
-    ranked.count -= table->left_out;
+    table->left_out = ranked_keep(&ranked, rows);
     return ranked;
 }
 
@@ -142,9 +140,8 @@ static void add_lines(const struct view *view, struct table *table, size_t rows)
         if (costs_any(line->cost))
             ranked_add(&ranked, i, view->request->ranking == RANK_CALLS ? line->runs : self, self);
     }
-    ranked_sort(&ranked);
-    table->left_out = less_or_zero(ranked.count, rows);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    table->left_out = ranked_keep(&ranked, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct profile_line *line = &profile->lines.items[ranked.items[i].index];
         uint64_t self = line->cost.by[view->metric];
         table_row(table);
@@ -172,7 +169,7 @@ bool query_hotspots(const struct view *view, struct answer *answer, struct error
         return error_set(error, "hotspots cannot group by track: use the tracks command, or --track");
     if (view->filtered && (grouping == GROUP_INLINE || grouping == GROUP_LINE))
         return error_set(error, "--group %s is for the whole run, not for a track, core or interval",
-                         grouping_name(grouping));
+                         grouping_names[grouping]);
     if (view->interval && view->request->ranking == RANK_CALLS)
         return error_set(error,
                          "calls are counted for the whole run, so an interval cannot be sorted by them");
@@ -180,7 +177,7 @@ bool query_hotspots(const struct view *view, struct answer *answer, struct error
     describe_view(view, answer, FROM_VIEW);
     struct table *table = answer_table(answer, tables[grouping].key,
                                        title_with_metric(answer, tables[grouping].title, view->metric));
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_ROWS);
     table->if_empty =
         grouping == GROUP_LINE ? "None: the image has no line table. Build it with -g." : "None ran.";
     if (grouping == GROUP_DEFAULT || grouping == GROUP_FUNCTION)

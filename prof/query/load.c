@@ -4,7 +4,7 @@
 #include "prof/query/queries.h"
 #include "prof/query/ranked.h"
 
-enum { DEFAULT_BUCKETS = 20, DEFAULT_SHARES = 3, BAR_WIDTH = 20 };
+enum { DEFAULT_BUCKETS = 20, DEFAULT_SHARES = 3, MOST_SAID = 20, BAR_WIDTH = 20 };
 
 struct load {
     const struct view *view;
@@ -70,9 +70,8 @@ static const char *put_shares(struct table *table, const struct load *load, stru
 {
     const struct view *view = load->view;
     const char *line = "";
-    size_t rows = request_rows(view->request, DEFAULT_SHARES, load->busy.count);
-    size_t most_said = request_rows(view->request, DEFAULT_SHARES, BAR_WIDTH);
-    for (size_t i = 0; i < rows && load->busy.items[i].weight; i++) {
+    size_t rows = request_rows(view->request, DEFAULT_SHARES);
+    for (size_t i = 0; i < rows && i < load->busy.count && load->busy.items[i].weight; i++) {
         uint32_t group = load->busy.items[i].index;
         const char *name =
             load->by_track ? view->profile->tracks.items[group].name : load->groups.names.items[group];
@@ -84,8 +83,8 @@ static const char *put_shares(struct table *table, const struct load *load, stru
                   value_metric(view->metric, load->tallies[group].self.by[view->metric]));
         table_put(table, "awake_ns", NULL, value_time(load->busy.items[i].weight));
         table_put(table, "cpu_percent", NULL, share);
-        if (i <= most_said)
-            line = i == most_said ? answer_text(table->answer, "%s, ...", line)
+        if (i <= MOST_SAID)
+            line = i == MOST_SAID ? answer_text(table->answer, "%s, ...", line)
                                   : answer_text(table->answer, "%s%s%s %s", line, i ? ", " : "", name,
                                                 value_words(share).text);
     }
@@ -119,7 +118,7 @@ bool query_load(const struct view *view, struct answer *answer, struct error *er
     enum grouping grouping = view->request->grouping;
     if (grouping == GROUP_INLINE || grouping == GROUP_LINE)
         return error_set(error, "load cannot group by %s: samples know only functions",
-                         grouping_name(grouping));
+                         grouping_names[grouping]);
     if (grouping == GROUP_DEFAULT)
         grouping = profile->tracks.count > 1 && !view->request->track ? GROUP_TRACK : GROUP_FUNCTION;
     struct load load = {.view = view,
@@ -131,10 +130,10 @@ bool query_load(const struct view *view, struct answer *answer, struct error *er
     describe_view(view, answer, FROM_SAMPLES);
     struct table *facts = answer_facts(answer, NULL);
     table_put(facts, "core", NULL, value_count(load.core));
-    table_put(facts, "group", NULL, value_text(grouping_name(grouping)));
+    table_put(facts, "group", NULL, value_text(grouping_names[grouping]));
     struct table *intervals = answer_table(answer, "intervals",
                                            answer_text(answer, "Load on core %u over estimated time, by %s",
-                                                       load.core, grouping_name(grouping)));
+                                                       load.core, grouping_names[grouping]));
     struct table *shares = answer_table(answer, "shares", NULL);
     size_t buckets = optional_or(view->request->buckets, DEFAULT_BUCKETS);
     for (size_t i = 0; i < buckets; i++) {

@@ -3,20 +3,19 @@
 #include "prof/query/ranked.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { MOST_CANDIDATES = 8, LONGEST_COMPARED = 64 };
 
-/* How well a name fits, from worst to best. Only the best fit found counts. */
-enum fit { FIT_NONE, FIT_LOOSE, FIT_CLOSE, FIT_EXACT };
+/* How well a name that is not exact fits, from worst to best. Only the best fit found counts. */
+enum fit { FIT_NONE, FIT_LOOSE, FIT_CLOSE };
 
 /* A column of names in an array of rows. */
 struct names {
     const char *kind;
     const void *rows;
     size_t count, row_size, offset;
-    enum fit (*fit)(const void *row, const char *wanted); /* for a name that is not exact */
+    enum fit (*fit)(const void *row, const char *wanted);
 };
 
 #define NAMES(what, array, field, fitter)                                                                    \
@@ -35,37 +34,19 @@ static const char *name_at(const struct names *names, size_t index)
     return name;
 }
 
-/* Edits between the starts of two names, ignoring letter case. */
-static size_t edit_distance(const char *a, const char *b)
-{
-    size_t row[LONGEST_COMPARED + 1];
-    size_t width = strnlen(b, LONGEST_COMPARED);
-    for (size_t j = 0; j <= width; j++)
-        row[j] = j;
-    for (size_t i = 0; i < LONGEST_COMPARED && a[i]; i++) {
-        size_t diagonal = row[0]++;
-        int letter = tolower((unsigned char)a[i]);
-        for (size_t j = 1; j <= width; j++) {
-            size_t changed = diagonal + (letter != tolower((unsigned char)b[j - 1]));
-            size_t moved = 1 + (row[j] < row[j - 1] ? row[j] : row[j - 1]);
-            diagonal = row[j];
-            row[j] = changed < moved ? changed : moved;
-        }
-    }
-    return row[width];
-}
-
 static struct ranked nearest(const struct names *names, const char *wanted)
 {
     struct ranked ranked = {0};
-    size_t tolerance = 2 + strnlen(wanted, LONGEST_COMPARED) / 3;
+    size_t length = strnlen(wanted, LONGEST_COMPARED), tolerance = 2 + length / 3;
     for (size_t i = 0; i < names->count; i++) {
-        const char *name = name_at(names, i);
-        size_t distance = strcasestr(name, wanted) ? 1 : edit_distance(wanted, text_base_name(name));
+        const char *name = name_at(names, i), *base = text_base_name(name);
+        size_t distance = strcasestr(name, wanted)
+                              ? 1
+                              : text_distance(wanted, length, base, strnlen(base, LONGEST_COMPARED));
         if (distance <= tolerance || names->count <= MOST_CANDIDATES)
             ranked_add(&ranked, i, SIZE_MAX - distance, SIZE_MAX - strlen(name));
     }
-    ranked_sort(&ranked);
+    ranked_keep(&ranked, MOST_CANDIDATES);
     return ranked;
 }
 
@@ -77,15 +58,19 @@ static void list_candidates(const struct names *names, const struct ranked *rank
         error_set(error, "%s and %zu more", error->text, ranked->count - MOST_CANDIDATES);
 }
 
-static bool lookup(const struct names *names, const char *wanted, uint32_t *index, struct error *error)
+/* Exact names are sought first, because that is quick and a budget may name thousands. */
+static struct ranked best_fits(const struct names *names, const char *wanted)
 {
     struct ranked best = {0};
+    for (size_t i = 0; i < names->count; i++)
+        if (strcmp(name_at(names, i), wanted) == 0)
+            ranked_add(&best, i, 0, 0);
+    if (best.count)
+        return best;
     enum fit best_fit = FIT_LOOSE;
     for (size_t i = 0; i < names->count; i++) {
         enum fit fit = FIT_NONE;
-        if (strcmp(name_at(names, i), wanted) == 0)
-            fit = FIT_EXACT;
-        else if (names->fit)
+        if (names->fit)
             fit = names->fit(row_at(names, i), wanted);
         else if (strcasecmp(name_at(names, i), wanted) == 0)
             fit = FIT_CLOSE;
@@ -96,6 +81,12 @@ static bool lookup(const struct names *names, const char *wanted, uint32_t *inde
         if (fit == best_fit)
             ranked_add(&best, i, 0, 0);
     }
+    return best;
+}
+
+static bool lookup(const struct names *names, const char *wanted, uint32_t *index, struct error *error)
+{
+    struct ranked best = best_fits(names, wanted);
     bool found = best.count == 1;
     if (found) {
         *index = best.items[0].index;

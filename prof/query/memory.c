@@ -14,10 +14,9 @@ static void add_stacks(const struct view *view, struct answer *answer)
         if (view->has_track[i])
             ranked_add(&ranked, i, prorate(use.used, 1000, use.size), use.used);
     }
-    ranked_sort(&ranked);
     struct table *table = answer_table(answer, "stacks", "Stacks, fullest first");
-    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    table->left_out = ranked_keep(&ranked, request_rows(view->request, DEFAULT_ROWS));
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct profile_track *track = &profile->tracks.items[ranked.items[i].index];
         struct stack_use use = stack_use_of(track);
         table_row(table);
@@ -57,10 +56,9 @@ static void add_sites(const struct view *view, struct answer *answer)
     struct ranked ranked = {0};
     for (size_t i = 0; i < profile->heap_sites.count; i++)
         ranked_add(&ranked, i, profile->heap_sites.items[i].peak_bytes, profile->heap_sites.items[i].bytes);
-    ranked_sort(&ranked);
     struct table *table = answer_table(answer, "sites", "Allocations by call site, highest peak first");
-    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    table->left_out = ranked_keep(&ranked, request_rows(view->request, DEFAULT_ROWS));
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct profile_heap_site *site = &profile->heap_sites.items[ranked.items[i].index];
         table_row(table);
         table_put(table, "allocations", "Allocations", value_count(site->allocations));

@@ -7,7 +7,7 @@ void describe_view(const struct view *view, struct answer *answer, enum origin o
     bool from_samples = origin == FROM_SAMPLES || (origin == FROM_VIEW && view->interval);
     const struct profile_run *run = &view->profile->run;
     struct table *facts = answer_facts(answer, NULL);
-    table_put(facts, "metric", NULL, value_text(metric_name(view->metric)));
+    table_put(facts, "metric", NULL, value_text(metric_names[view->metric]));
     table_put(facts, "from_samples", NULL, value_flag(from_samples || origin == FROM_SERIES));
     if (from_samples && run->samples_exact)
         answer_note(answer, "Costs in an interval come from samples. This run has one for every change of "
@@ -24,7 +24,7 @@ void describe_view(const struct view *view, struct answer *answer, enum origin o
 const char *title_with_metric(struct answer *answer, const char *title, enum metric metric)
 {
     return answer_text(answer, "%s, by %s%s", title, metric == METRIC_INSTRUCTIONS ? "" : "estimated ",
-                       metric_name(metric));
+                       metric_names[metric]);
 }
 
 void table_put_spread(struct table *table, enum value_unit unit, const struct spread *spread)

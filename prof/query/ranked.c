@@ -16,3 +16,11 @@ void ranked_sort(struct ranked *ranked)
     if (ranked->count > 1)
         qsort(ranked->items, ranked->count, sizeof *ranked->items, heavier_first);
 }
+
+size_t ranked_keep(struct ranked *ranked, size_t rows)
+{
+    ranked_sort(ranked);
+    size_t left_out = ranked->count > rows ? ranked->count - rows : 0;
+    ranked->count -= left_out;
+    return left_out;
+}

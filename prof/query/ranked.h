@@ -22,3 +22,5 @@ static inline void ranked_add(struct ranked *ranked, size_t index, uint64_t weig
 
 /* Heaviest first; equals stay in order of index. */
 void ranked_sort(struct ranked *ranked);
+/* Sorts, and keeps only the first `rows`. Returns how many that leaves out. */
+size_t ranked_keep(struct ranked *ranked, size_t rows);

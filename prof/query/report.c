@@ -56,14 +56,6 @@ void report_print(FILE *out, const struct view *view, bool color)
         add_tracks(view, &answer, false, TRACK_ROWS);
     add_interrupts(view, &answer, TRACK_ROWS);
     add_run_notes(view, &answer);
-
-    /* Standard error has no buffer, and would take a system call for every character. */
-    char *text = NULL;
-    size_t size = 0;
-    FILE *buffer = open_memstream(&text, &size);
-    answer_write_text(buffer ? buffer : out, &answer, color);
-    if (buffer && fclose(buffer) == 0)
-        (void)fwrite(text, 1, size, out);
-    free(text);
+    answer_write_text(out, &answer, color);
     answer_free(&answer);
 }

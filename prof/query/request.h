@@ -16,6 +16,10 @@ enum grouping {
     GROUP_TRACK
 };
 
+/* As options and answers spell them. */
+extern const char *const metric_names[METRIC_COUNT];
+extern const char *const grouping_names[GROUP_TRACK + 1];
+
 enum { MILLIONTHS_PER_PERCENT = 10000 };
 
 struct optional {
@@ -47,9 +51,9 @@ struct request {
     struct optional fail_above_millionths;
 };
 
-/* How many of `count` ranked rows to show. */
-static inline size_t request_rows(const struct request *request, size_t fallback, size_t count)
+/* The most rows to show in a table; SIZE_MAX for all. */
+static inline size_t request_rows(const struct request *request, size_t fallback)
 {
     uint64_t top = optional_or(request->top, fallback);
-    return top && top < count ? top : count;
+    return top ? top : SIZE_MAX;
 }

@@ -37,7 +37,7 @@ static void add_totals(const struct view *view, struct answer *answer)
 bool query_summary(const struct view *view, struct answer *answer, struct error *error)
 {
     static const char *const keys[] = {"top_instructions", "top_cycles", "top_time"};
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_ROWS);
     (void)error;
     describe_view(view, answer, FROM_VIEW);
     add_totals(view, answer);

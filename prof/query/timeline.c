@@ -19,10 +19,9 @@ static bool *choose_steps(const struct view *view, const struct boot *boot, size
         if (view_meets(view, step->start_ticks, step->calls > 1 ? INT64_MAX : step->cost.ticks))
             ranked_add(&ranked, i, step->cost.ticks, 0);
     }
-    ranked_sort(&ranked);
-    *left_out = less_or_zero(ranked.count, rows);
+    *left_out = ranked_keep(&ranked, rows);
     bool *chosen = alloc_zeroed(boot->count, sizeof *chosen);
-    for (size_t i = 0; i < ranked.count - *left_out; i++)
+    for (size_t i = 0; i < ranked.count; i++)
         chosen[ranked.items[i].index] = true;
     free(ranked.items);
     return chosen;
@@ -73,12 +72,8 @@ static void add_events(const struct view *view, struct answer *answer, size_t ro
     struct table *table = answer_table(answer, "events", "Events, in estimated milliseconds");
     for (size_t i = 0; i < view->profile->markers.count; i++) {
         const struct profile_marker *marker = &view->profile->markers.items[i];
-        if (!view_meets(view, marker->start_ticks, marker->ticks))
+        if (!view_meets(view, marker->start_ticks, marker->ticks) || !table_has_room(table, rows))
             continue;
-        if (table->rows == rows) {
-            table->left_out++;
-            continue;
-        }
         table_row(table);
         table_put(table, "start_ns", "At", milliseconds(marker->start_ticks));
         table_put(table, "time_ns", "Time", value_if(marker->ticks, milliseconds(marker->ticks)));
@@ -91,7 +86,7 @@ bool query_timeline(const struct view *view, struct answer *answer, struct error
 {
     (void)error;
     describe_view(view, answer, FROM_TOTALS);
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_ROWS);
     add_timeline(view, answer, (unsigned)optional_or(view->request->depth, 1), rows);
     add_events(view, answer, rows);
     if (view->interval)

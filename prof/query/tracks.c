@@ -23,7 +23,7 @@ static struct usage *measure_tracks(const struct view *view)
     }
     for (size_t i = 0; i < profile->points.count; i++) {
         const struct profile_point *point = &profile->points.items[i];
-        if (point->kind != SERIES_PRIORITY || point->owner >= profile->tracks.count)
+        if (point->kind != SERIES_PRIORITY)
             continue;
         struct usage *usage = &usages[point->owner];
         if (!usage->has_priority || point->value < usage->least_priority)
@@ -79,10 +79,9 @@ void add_tracks(const struct view *view, struct answer *answer, bool with_interr
         if (view->has_track[i] && (with_interrupts || profile->tracks.items[i].kind != TRACK_EXCEPTION))
             ranked_add(&ranked, i, awake_ticks(usages[i].cost, usages[i].idle), 0);
     }
-    ranked_sort(&ranked);
     struct table *table = answer_table(answer, "tracks", with_interrupts ? "Tracks" : "Threads");
-    table->left_out = less_or_zero(ranked.count, rows);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++)
+    table->left_out = ranked_keep(&ranked, rows);
+    for (size_t i = 0; i < ranked.count; i++)
         put_track(table, view, &profile->tracks.items[ranked.items[i].index], &usages[ranked.items[i].index]);
     free(ranked.items);
     free(usages);
@@ -96,10 +95,9 @@ void add_interrupts(const struct view *view, struct answer *answer, size_t rows)
         if (view->has_track[i] && profile->tracks.items[i].kind == TRACK_EXCEPTION)
             ranked_add(&ranked, i, profile->tracks.items[i].cost.ticks, 0);
     }
-    ranked_sort(&ranked);
     struct table *table = answer_table(answer, "interrupts", "Interrupts, in estimated time");
-    table->left_out = less_or_zero(ranked.count, rows);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++) {
+    table->left_out = ranked_keep(&ranked, rows);
+    for (size_t i = 0; i < ranked.count; i++) {
         const struct profile_track *track = &profile->tracks.items[ranked.items[i].index];
         const struct spread *latency = &track->latency;
         table_row(table);
@@ -125,17 +123,13 @@ static void add_masked_spans(const struct view *view, struct answer *answer)
 {
     const struct profile *profile = view->profile;
     struct table *table = answer_table(answer, "masked_spans", "Longest spans with interrupts masked");
-    size_t rows = request_rows(view->request, DEFAULT_MASKED_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_MASKED_ROWS);
     for (size_t i = 0; i < profile->masked_spans.count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
-        uint32_t track = span->node == PROFILE_NONE ? PROFILE_NONE : profile->nodes.items[span->node].track;
-        if (track == PROFILE_NONE || !view->has_track[track] ||
-            !view_meets(view, span->start_ticks, span->ticks))
+        uint32_t track = profile->nodes.items[span->node].track;
+        if (!view->has_track[track] || !view_meets(view, span->start_ticks, span->ticks) ||
+            !table_has_room(table, rows))
             continue;
-        if (table->rows == rows) {
-            table->left_out++;
-            continue;
-        }
         table_row(table);
         table_put(table, "time_ns", "Time", value_time(span->ticks));
         table_put(table, "start_ns", "At", value_time(span->start_ticks));
@@ -155,8 +149,8 @@ static void add_priorities(const struct view *view, struct answer *answer)
     struct table *table = answer_table(answer, "priorities", NULL);
     for (size_t i = 0; i < profile->points.count; i++) {
         const struct profile_point *point = &profile->points.items[i];
-        if (point->kind != SERIES_PRIORITY || point->owner >= profile->tracks.count ||
-            !view->has_track[point->owner] || point->ticks >= view->to_ticks)
+        if (point->kind != SERIES_PRIORITY || !view->has_track[point->owner] ||
+            point->ticks >= view->to_ticks)
             continue;
         table_row(table);
         table_put(table, "track", NULL, value_text(profile->tracks.items[point->owner].name));
@@ -169,7 +163,7 @@ bool query_tracks(const struct view *view, struct answer *answer, struct error *
 {
     (void)error;
     describe_view(view, answer, FROM_VIEW);
-    size_t rows = request_rows(view->request, DEFAULT_ROWS, SIZE_MAX);
+    size_t rows = request_rows(view->request, DEFAULT_ROWS);
     add_tracks(view, answer, true, rows);
     add_interrupts(view, answer, rows);
     add_masked_spans(view, answer);

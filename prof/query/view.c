@@ -15,6 +15,12 @@ const char *file_path(const struct profile *profile, uint32_t file)
     return file == PROFILE_NONE ? "" : profile->files.items[file].path;
 }
 
+uint32_t node_owner(const struct profile *profile, uint32_t node)
+{
+    const struct profile_node *row = &profile->nodes.items[node];
+    return row->function == PROFILE_NONE ? (uint32_t)profile->functions.count + row->track : row->function;
+}
+
 const char *node_name(const struct profile *profile, uint32_t node)
 {
     const struct profile_node *row = &profile->nodes.items[node];

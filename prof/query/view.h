@@ -44,12 +44,6 @@ struct view {
 struct view *view_open(const struct profile *profile, const struct request *request, struct error *error);
 void view_close(struct view *view);
 
-/* A row with no track belongs to every view. */
-static inline bool view_has_track(const struct view *view, uint32_t track)
-{
-    return track == PROFILE_NONE || view->has_track[track];
-}
-
 /* The part of the recording that the view's interval covers. */
 struct span {
     uint64_t start_ticks, ticks;
@@ -77,6 +71,8 @@ bool view_sample(const struct view *view, size_t index, struct profile_sample *p
 /* Whether a span of time, which may be an instant, meets the view's interval. */
 bool view_meets(const struct view *view, uint64_t start_ticks, uint64_t ticks);
 
+/* A node's function, or for a root its track, numbered after the functions. */
+uint32_t node_owner(const struct profile *profile, uint32_t node);
 /* A function's name, or for a root its track's. */
 const char *node_name(const struct profile *profile, uint32_t node);
 /* "" for PROFILE_NONE. */

@@ -8,7 +8,6 @@ static void put_wait(struct table *table, const struct profile *profile, const s
 {
     static const char *const kinds[] = {"register", "variable", "delay", "spin", "sleep"};
     bool polls = wait->kind == WAIT_REGISTER || wait->kind == WAIT_VARIABLE;
-    bool on_track = wait->track != PROFILE_NONE;
     const char *watched = wait->watched_name;
     if (polls && !*watched)
         watched = answer_text(table->answer, "0x%08x", wait->watched);
@@ -25,7 +24,7 @@ static void put_wait(struct table *table, const struct profile *profile, const s
     table_put(table, "function", "Function", value_text(function_name(profile, wait->function)));
     table_put_source(table, profile, wait->file, wait->line);
     table_put(table, "track", profile->tracks.count > 1 ? "Track" : NULL,
-              value_if(on_track, value_text(on_track ? profile->tracks.items[wait->track].name : "")));
+              value_text(profile->tracks.items[wait->track].name));
 }
 
 bool query_waits(const struct view *view, struct answer *answer, struct error *error)
@@ -39,14 +38,13 @@ bool query_waits(const struct view *view, struct answer *answer, struct error *e
 
     struct ranked ranked = {0};
     for (size_t i = 0; i < profile->waits.count; i++) {
-        if (view_has_track(view, profile->waits.items[i].track))
+        if (view->has_track[profile->waits.items[i].track])
             ranked_add(&ranked, i, profile->waits.items[i].cost.ticks, 0);
     }
-    ranked_sort(&ranked);
     struct table *table = answer_table(answer, "waits", "Waits, by estimated time");
     table->if_empty = "Nothing waited or slept.";
-    table->left_out = ranked.count - request_rows(view->request, DEFAULT_ROWS, ranked.count);
-    for (size_t i = 0; i < ranked.count - table->left_out; i++)
+    table->left_out = ranked_keep(&ranked, request_rows(view->request, DEFAULT_ROWS));
+    for (size_t i = 0; i < ranked.count; i++)
         put_wait(table, profile, &profile->waits.items[ranked.items[i].index]);
     free(ranked.items);
     return true;

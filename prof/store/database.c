@@ -1,15 +1,6 @@
 #include "prof/store/database.h"
 
-#include "support/alloc.h"
-
-int database_open(const char *path, int flags, sqlite3 **database)
-{
-    /* Without a folder, SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
-    char *plain = alloc_printf("%s%s", path[0] == '/' ? "" : "./", path);
-    int status = sqlite3_open_v2(plain, database, flags | SQLITE_OPEN_NOMUTEX, NULL);
-    free(plain);
-    return status;
-}
+#include <stddef.h>
 
 int database_prepare(sqlite3 *database, sqlite3_str *text, sqlite3_stmt **statement)
 {

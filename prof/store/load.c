@@ -172,7 +172,11 @@ static void distrust(sqlite3 *database, uint64_t size)
 
 static bool open_database(struct loader *loader, const char *path)
 {
-    bool opened = database_open(path, SQLITE_OPEN_READONLY, &loader->database) == SQLITE_OK;
+    /* Without a folder, SQLite gives names such as ":memory:" and "file:x" a meaning of their own. */
+    char *plain = alloc_printf("%s%s", path[0] == '/' ? "" : "./", path);
+    bool opened = sqlite3_open_v2(plain, &loader->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+                                  NULL) == SQLITE_OK;
+    free(plain);
     if (opened) {
         distrust(loader->database, loader->bytes_left);
         sqlite3_create_function(loader->database, "take", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, loader, NULL,

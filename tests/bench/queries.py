@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times every ra8prof command on a profile with 20,000 functions. Prints the median CPU time of each."""
 
+import json
 import random
 import resource
 import statistics
@@ -78,9 +79,20 @@ def large_profile(seed):
     return script.save().path
 
 
-def cpu_seconds(words):
+def mcp_session(profile, tool, **arguments):
+    calls = [("load_profile", {"profile": str(profile)}), (tool, arguments)]
+    return "".join(
+        json.dumps({"jsonrpc": "2.0", "id": name, "method": "tools/call", "params": {"name": name, "arguments": given}})
+        + "\n"
+        for name, given in calls
+    ).encode()
+
+
+def cpu_seconds(words, requests):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
+    run = subprocess.run(words, input=requests, stdout=subprocess.PIPE if requests else subprocess.DEVNULL, check=True)
+    if requests and any(json.loads(reply)["result"]["isError"] for reply in run.stdout.splitlines()):
+        sys.exit(f"the MCP server refused a request: {run.stdout[-500:]}")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -93,15 +105,14 @@ def main():
         "summary",
         "hotspots",
         "hotspots --top 0 --json",
-        "hotspots --group file",
-        "hotspots --group inline",
-        "hotspots --group line",
+        *(f"hotspots --group {group}" for group in "inline line file library image".split()),
         "hotspots --from 1ms --to 50ms",
         "timeline",
         "function copy",
         "callgraph subsystem_0_routine_0 --depth 0 --top 0",
         "callgraph copy --callers",
         "source subsystem_3_routine_100 --asm",
+        "source module_100/unit.c --asm",
         "tracks",
         "load --group function",
         "memory",
@@ -117,13 +128,17 @@ def main():
     print(
         f"ra8prof on {FUNCTIONS:,} functions ({profile.stat().st_size / 1e6:.0f} MB): CPU seconds, median of {ROUNDS}"
     )
+    jobs = {}
     for command in commands:
         name, *rest = command.split()
-        words = [BIN / "ra8prof", name, profile, *(files.get(word, word) for word in rest)]
-        seconds = statistics.median(cpu_seconds(words) for _ in range(ROUNDS))
-        print(
-            f"  {seconds:6.3f}  {command}{'' if seconds < LIMIT_SECONDS else f'  (over {LIMIT_SECONDS} s)'}", flush=True
-        )
+        jobs[command] = [name, profile, *(files.get(word, word) for word in rest)], b""
+    jobs["mcp: load_profile, findings"] = ["mcp"], mcp_session(profile, "findings")
+    jobs["mcp: load_profile, diff"] = ["mcp"], mcp_session(profile, "diff", baseline=str(other))
+    # Taking turns spreads a change in the host's load over all of them.
+    rounds = [[cpu_seconds([BIN / "ra8prof", *words], sent) for words, sent in jobs.values()] for _ in range(ROUNDS)]
+    for title, runs in zip(jobs, zip(*rounds)):
+        seconds = statistics.median(runs)
+        print(f"  {seconds:6.3f}  {title}{'' if seconds < LIMIT_SECONDS else f'  (over {LIMIT_SECONDS} s)'}")
 
 
 if __name__ == "__main__":

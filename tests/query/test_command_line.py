@@ -69,6 +69,14 @@ class Usage(unittest.TestCase):
         for wrong in (path, path.parent, path.parent / "missing", ROOT / "README.md"):
             self.assertIn(wrong.name, ra8prof("summary", wrong, status=2).stderr)
 
+    def test_an_output_never_replaces_a_profile_being_read(self):
+        old, new = made_up.device().save(), made_up.device().save()
+        link = new_folder() / "link"
+        link.symlink_to(new.path)
+        self.assertIn("the profile being read", new.refusal("export", "--format", "csv", "-o", link))
+        self.assertIn("the profile being read", old.refusal("diff", new.path, "--html", new.path))
+        self.assertEqual(new.json("summary")["instructions"], 2000)
+
     def test_a_full_disk(self):
         with open("/dev/full", "wb") as full:
             for arguments in (["summary"], ["export", "--format", "folded"]):

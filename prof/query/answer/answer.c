@@ -75,6 +75,12 @@ void answer_free(struct answer *answer)
     *answer = (struct answer){0};
 }
 
+bool table_has_room(struct table *table, size_t rows)
+{
+    table->left_out += table->rows >= rows;
+    return table->rows < rows;
+}
+
 void table_row(struct table *table)
 {
     table->rows++;

@@ -44,6 +44,8 @@ void answer_note(struct answer *answer, const char *format, ...) __attribute__((
 void answer_limit_rows(struct answer *answer, size_t most);
 void answer_free(struct answer *answer);
 
+/* Whether another row is within a limit of `rows`. If not, it is counted as left out. */
+bool table_has_room(struct table *table, size_t rows);
 /* Every row of a table puts the same columns, in the same order. */
 void table_row(struct table *table);
 void table_put(struct table *table, const char *key, const char *heading, struct value value);

@@ -10,12 +10,6 @@ enum value_unit metric_unit(enum metric metric)
     return units[metric];
 }
 
-const char *metric_name(enum metric metric)
-{
-    static const char *const names[] = {"instructions", "cycles", "time"};
-    return names[metric];
-}
-
 struct value value_metric(enum metric metric, uint64_t amount)
 {
     return value_of(metric_unit(metric), amount);
@@ -48,7 +42,7 @@ bool value_is_estimate(struct value value)
 
 bool value_is_real(struct value value)
 {
-    return value.unit == UNIT_PERCENT || value.unit == UNIT_REAL || value.unit == UNIT_ESTIMATED_REAL;
+    return value.unit == UNIT_PERCENT || value.unit == UNIT_ESTIMATED_REAL;
 }
 
 static void spell_grouped(char *text, uint64_t number, const char *suffix)
@@ -109,7 +103,6 @@ struct words value_words(struct value value)
     case UNIT_PERCENT:
         (void)snprintf(text, size, "%.1f%%", value.real);
         break;
-    case UNIT_REAL:
     case UNIT_ESTIMATED_REAL:
         (void)snprintf(text, size, "%.3f", value.real);
         break;

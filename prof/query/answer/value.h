@@ -15,7 +15,6 @@ enum value_unit {
     UNIT_ADDRESS,
     UNIT_HERTZ,
     UNIT_PERCENT,
-    UNIT_REAL,
     UNIT_ESTIMATED_REAL
 };
 
@@ -86,7 +85,6 @@ static inline struct value value_if(bool known, struct value value)
 }
 
 enum value_unit metric_unit(enum metric metric);
-const char *metric_name(enum metric metric);
 struct value value_metric(enum metric metric, uint64_t amount);
 /* A percentage; absent when the whole is 0. */
 struct value value_share(uint64_t part, uint64_t whole);

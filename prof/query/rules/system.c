@@ -86,7 +86,7 @@ void rule_busy_wait(struct inspection *inspection)
     ARRAY(struct wait_group) groups = {0};
     for (size_t i = 0; i < inspection->profile->waits.count; i++) {
         const struct profile_wait *wait = &inspection->profile->waits.items[i];
-        if (!could_sleep(wait) || !view_has_track(inspection->view, wait->track))
+        if (!could_sleep(wait) || !inspection->view->has_track[wait->track])
             continue;
         uint32_t number = pair_index_number(&index, wait->function, wait->watched);
         if (number == groups.count)
@@ -252,7 +252,7 @@ void rule_long_masked(struct inspection *inspection)
     size_t count = interrupts_ran(profile) ? profile->masked_spans.count : 0;
     for (size_t i = 0; i < count; i++) {
         const struct profile_masked_span *span = &profile->masked_spans.items[i];
-        if (span->ticks < LONG_HOLD_UP || span->node == PROFILE_NONE)
+        if (span->ticks < LONG_HOLD_UP)
             continue;
         const struct profile_node *node = &profile->nodes.items[span->node];
         if (!inspection->view->has_track[node->track])
