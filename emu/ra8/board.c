@@ -7,7 +7,7 @@
 #include <ini.h>
 #include <string.h>
 
-enum { MAX_FILE_MIB = 4, MAX_FILE_SIZE = MAX_FILE_MIB << 20 };
+enum { MAX_FILE_MIB = 4, MAX_FILE_SIZE = MAX_FILE_MIB << 20, CHUNK = 16 << 10 };
 
 struct reader {
     struct board_parser parser;
@@ -40,8 +40,13 @@ static char *read_text(const char *path, size_t *size, struct error *error)
         error_set(error, "%s", strerror(errno));
         return NULL;
     }
-    char *bytes = alloc_zeroed(MAX_FILE_SIZE + 1, 1);
-    *size = fread(bytes, 1, MAX_FILE_SIZE + 1, file);
+    char *bytes = NULL;
+    *size = 0;
+    do {
+        bytes = alloc_resize(bytes, *size + CHUNK + 1, 1);
+        *size += fread(bytes + *size, 1, CHUNK, file);
+    } while (!feof(file) && !ferror(file) && *size <= MAX_FILE_SIZE);
+    bytes[*size] = '\0';
     bool ok = !ferror(file) || error_set(error, "%s", strerror(errno));
     fclose(file);
     if (ok && *size > MAX_FILE_SIZE)
@@ -50,8 +55,8 @@ static char *read_text(const char *path, size_t *size, struct error *error)
         free(bytes);
         return NULL;
     }
-    return !memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2) ? from_utf16(bytes, size, error)
-                                                                          : bytes;
+    return !strncmp(bytes, "\xFF\xFE", 2) || !strncmp(bytes, "\xFE\xFF", 2) ? from_utf16(bytes, size, error)
+                                                                            : bytes;
 }
 
 static char *refuse_line(struct reader *reader, const char *why, int limit)

@@ -19,12 +19,13 @@ def main():
     failed = False
     for target in options.targets or seeds.SEEDS:
         seeds.add_seeds(folder, target)
+        (folder / "words").write_text(seeds.dictionary(target))
         reason = folder / "failure.txt"
         reason.unlink(missing_ok=True)
         done = subprocess.run(
             [seeds.FUZZER, target, f"-max_total_time={options.seconds}", "-timeout=60", "-rss_limit_mb=2048",
              "-close_fd_mask=3", "-print_final_stats=1", "-print_funcs=0", "-verbosity=0",
-             f"-artifact_prefix={target}-"],
+             "-dict=words", f"-artifact_prefix={target}-"],
             cwd=folder, env=clean_environment() | {"RA8_FUZZ_TARGET": target}, stdin=subprocess.DEVNULL)
         print(f"{target}: {f'FAILED, see {folder}' if done.returncode else 'passed'}",
               reason.read_text() if reason.exists() else "", flush=True)

@@ -2,12 +2,15 @@
 
 import json
 import random
+import re
 import shutil
 from pathlib import Path
 
 from harness import BIN, ROOT, Text, build, emulate, new_folder, tool
 
 FUZZER = BIN.parent / "tests" / "fuzz" / "fuzzer"
+FIRMWARE = Path(__file__).resolve().parent / "firmware"
+UNPADDED = "-Wl,-n"
 
 BOARDS = ["""[board]
 device = RA8D1
@@ -76,7 +79,9 @@ peak = 0
 """
 
 LOCATIONS = [b"0main", b"0main+0x4#2", b"1kernel.c:60", b"0 0x000001e0", b"100000200", b"0600", b"2a=main..main+8",
-             b"2b = firmware/kernel.c:60..PendSV_Handler", b"0mian"]
+             b"2b = firmware/kernel.c:60..PendSV_Handler", b"0mian", b"0io::Port::put",
+             b"1io::Port::put(char const*)+2", b"0io::Port::operator<<(char)#2", b"0names.elf:main", b"0twice",
+             b"0main (names.elf)", b"0firmware\\NAMES.cpp:31", b"0_ZN2io4Port3putEi", b"0{lambda()#1}"]
 
 CALLS = {
     "summary": {"metric": "time"}, "hotspots": {"group": "line", "top": 3, "from": "1us", "to": "1ms"},
@@ -98,11 +103,31 @@ def converted(image, *options):
     return copy.read_bytes()
 
 
+def names():
+    """It lies clear of the kernel, so that the two load together."""
+    layout = Text("names.ld", "ENTRY(main) SECTIONS { .text 0x22000000 : { *(.text*) } }")
+    return build(FIRMWARE / "names.cpp", layout=layout, runtime=False, libc=None, flags=["-fno-exceptions"],
+                 link_flags=[UNPADDED])
+
+
+def sample(*flags, **options):
+    folder = ROOT / "tests/elf/firmware"
+    return build(folder / "sample.c", folder / "other.c", layout=folder / "layout.ld", runtime=False, libc=None,
+                 flags=["-ffunction-sections", *flags], link_flags=[UNPADDED, "-Wl,--gc-sections", *flags], **options)
+
+
 def images():
-    small = kernel(link_flags=["-Wl,-n"])
-    heap = build(ROOT / "tests/probe/firmware/heap.c", compiler="clang-m85", link_flags=["-Wl,-n", "-Wl,-S"])
-    return [small.read_bytes(), heap.read_bytes(), converted(small, "--compress-debug-sections"),
-            converted(small, "--strip-all"), converted(small, "-O", "ihex"), converted(small, "-O", "srec")]
+    """Small files, in which most changes hit something. targets/image.c says what the first byte means."""
+    alone, before_kernel, after_stripped, raw, run = b"\0", b"\1", b"\2", b"\3", b"\x78"
+    small, rtos = sample(), kernel(link_flags=[UNPADDED])
+    builds = [small, sample("-gdwarf-2"), sample("-flto"), sample(compiler="clang-m85"),
+              sample("-gdwarf-4", compiler="clang-m85"), names()]
+    conversions = [["--compress-debug-sections"], ["--strip-debug"], ["--strip-all"], ["-O", "ihex"], ["-O", "srec"],
+                   [f"--add-gnu-debuglink={rtos}", "--strip-debug"]]
+    return [*(alone + image.read_bytes() for image in builds),
+            *(alone + converted(small, *options) for options in conversions),
+            run + rtos.read_bytes(), run + converted(small, "-O", "ihex"), before_kernel + names().read_bytes(),
+            after_stripped + converted(kernel(), "--only-keep-debug"), raw + bytes(range(64))]
 
 
 def requests():
@@ -114,6 +139,20 @@ def requests():
     return [line("initialize", protocolVersion="2024-11-05") + line("ping") + line("tools/list"), *calls]
 
 
+def pieces(text):
+    """An INI file, and each of its settings alone: one wrong line hides all that follow it."""
+    sections = [section.splitlines() for section in re.split(r"(?m)^(?=\[)", text) if section]
+    return [text.encode(), *(f"{heading}\n{line}\n".encode() for heading, *lines in sections for line in lines)]
+
+
+def dictionary(target):
+    """For libFuzzer: the words that the manual's page on this input sets as code."""
+    page = {"board": "board-files.md", "budget": "ra8prof.md", "location": "images.md"}.get(target)
+    spans = re.findall(r"`([^`\n]+)`", (ROOT / "docs" / page).read_text()) if page else []
+    words = {word for span in spans for word in span.split() if len(word) < 32} | {str(2**32 - 1), str(2**64 - 1)}
+    return "".join('"' + "".join(f"\\x{byte:02x}" for byte in word.encode()) + '"\n' for word in sorted(words))
+
+
 def noise(count, longest):
     chance = random.Random(1)
     return [chance.randbytes(chance.randrange(8, longest)) for _ in range(count)]
@@ -122,8 +161,8 @@ def noise(count, longest):
 SEEDS = {
     "image": lambda folder: images(),
     "location": lambda folder: LOCATIONS,
-    "board": lambda folder: [BOARDS[0].encode(), BOARDS[1].encode(), BOARDS[1].encode("utf-16")],
-    "budget": lambda folder: [BUDGET.encode()],
+    "board": lambda folder: [*pieces(BOARDS[0]), BOARDS[1].encode(), BOARDS[1].encode("utf-16")],
+    "budget": lambda folder: pieces(BUDGET),
     "profile": lambda folder: [(folder / "kernel.ra8prof").read_bytes()],
     "rows": lambda folder: noise(100, 24),
     "mcp": lambda folder: requests(),
@@ -133,11 +172,13 @@ SEEDS = {
 
 def add_fixtures(folder: Path):
     image = shutil.copy(kernel(), folder / "kernel.elf")
+    (folder / "stripped.elf").write_bytes(converted(image, "--strip-all"))
+    shutil.copy(names(), folder / "names.elf")
     (folder / "budget.ini").write_text(BUDGET)
     (folder / "board.ini").write_text(BOARDS[0][BOARDS[0].index("[regions]"):] + "[inputs]\n9us = press P009\n")
     emulate(image, "--board", "board.ini", "--save", "kernel.ra8prof", folder=folder)
     layout = Text("frame.ld", "ENTRY(reset) SECTIONS { .text 0x22000000 : { *(.text) } }")
-    frame = build(Path(__file__).resolve().parent / "firmware/frame.S", layout=layout, runtime=False, libc=None)
+    frame = build(FIRMWARE / "frame.S", layout=layout, runtime=False, libc=None)
     (folder / "frame.bin").write_bytes(converted(frame, "-O", "binary"))
 
 

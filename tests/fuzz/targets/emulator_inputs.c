@@ -1,51 +1,52 @@
-/* What ra8emu reads: images, locations and board files. Whatever it accepts is then run. */
-#include "elf/debug.h"
+/* Locations and board files. Whatever ra8emu accepts is then run. */
 #include "tests/fuzz/targets/targets.h"
 
-static void run_briefly(const char *const *words)
+static bool is_found(struct program *program, const char *location)
 {
-    struct trial trial;
-    if (trial_run(&trial, words))
-        profile_free(trial_profile(&trial));
-    trial_close(&trial);
-}
-
-/* A run reads the debug information only of the code that it reaches. */
-static void read_everything(struct program *program)
-{
-    static const char *const locations[] = {"kernel.c:60", "sample.c:28", "main+2", "inner", "mian"};
     struct error error;
-    for (uint32_t i = 0; i < program_function_count(program); i++) {
-        free(program_describe(program, program_function(program, i)->address + 2));
-        struct program_inlines inlines = program_function_inlines(program, i);
-        program_inlines_free(&inlines);
-    }
-    for (size_t i = 0, count; i < COUNT_OF(locations); i++)
-        free(program_locate_all(program, locations[i], &count, &error));
+    size_t count = 0;
+    uint32_t *addresses = program_locate_all(program, location, &count, &error);
+    if (addresses && !count)
+        fuzz_fail("a location was accepted, but means no address");
+    free(addresses);
+    return count;
 }
 
-void fuzz_image(struct input input)
+/* Looks the locations up in images that stay open, which takes a hundredth of a run's time. */
+static bool are_found(const struct options *options)
 {
-    input_save(input, "input");
-    struct trial trial;
-    if (trial_run(&trial, (const char *[]){"--max-time=300us", "input", NULL}))
-        profile_free(trial_profile(&trial));
-    if (trial.session.program)
-        read_everything(trial.session.program);
-    trial_close(&trial);
+    static const char *const paths[] = {"kernel.elf", "names.elf"};
+    static struct program *program;
+    struct error error;
+    if (!program && !(program = program_open(paths, COUNT_OF(paths), &error)))
+        fuzz_fail("%s", error.text);
+    const waypoint_list *waypoints = options->stops.count ? &options->stops : &options->starts;
+    if (waypoints->count)
+        return is_found(program, waypoints->items[0].location);
+    const struct region_option *region = options->regions.items;
+    return region && is_found(program, region->parts.from) && is_found(program, region->parts.to);
 }
 
 void fuzz_location(struct input input)
 {
-    static const char *const options[] = {"--stop-pc", "--start-pc", "--region"};
-    const char *option = options[input_take(&input, 1) % COUNT_OF(options)];
+    static const char *const names[] = {"--stop-pc", "--start-pc", "--region"};
+    const char *name = names[input_take(&input, 1) % COUNT_OF(names)];
     char *text = alloc_printf("%.*s", (int)input.size, input.size ? (const char *)input.bytes : "");
-    run_briefly((const char *[]){"--max-time=300us", option, text, "kernel.elf", NULL});
+    const char *words[] = {"ra8emu", "--max-time=300us", name, text, "kernel.elf", "names.elf", NULL};
+    struct options options;
+    struct error error;
+    if (options_parse(&options, COUNT_OF(words) - 1, (char **)words, &error) && are_found(&options))
+        trial_check(words + 1);
+    options_free(&options);
     free(text);
 }
 
 void fuzz_board(struct input input)
 {
     input_save(input, "input");
-    run_briefly((const char *[]){"--max-time=300us", "--board=input", "kernel.elf", NULL});
+    struct error error;
+    struct board *board = board_read("input", &error);
+    if (board)
+        trial_check((const char *[]){"--max-time=300us", "--board=input", "kernel.elf", NULL});
+    board_free(board);
 }

@@ -6,10 +6,13 @@
 
 #include <string.h>
 
-static struct profile *load_good_profile(void)
+/* Loaded once, since that takes longer than any query. */
+static const struct profile *good_profile(void)
 {
+    static struct profile *profile;
     struct error error;
-    struct profile *profile = store_load(GOOD_PROFILE, 0, &error);
+    if (!profile)
+        profile = store_load(GOOD_PROFILE, 0, &error);
     if (!profile)
         fuzz_fail("%s", error.text);
     return profile;
@@ -36,9 +39,7 @@ void fuzz_budget(struct input input)
 {
     input_save(input, "input");
     struct error error;
-    struct profile *profile = load_good_profile();
-    ask(command_named("check", &error), profile, &(struct request){.budget = "input"});
-    profile_free(profile);
+    ask(command_named("check", &error), good_profile(), &(struct request){.budget = "input"});
 }
 
 /* Each bit of `choices` turns on one option, for the commands that take it. */
@@ -67,11 +68,10 @@ static struct arguments choose_arguments(const struct command *command, uint32_t
 static void compare(const struct profile *profile, const struct request *request)
 {
     struct error error;
-    struct profile *good = load_good_profile();
+    const struct profile *good = good_profile();
     struct answer forward = {0}, backward = {0};
     print_and_free(&forward, command_diff(good, profile, request, "-", &forward, &error));
     print_and_free(&backward, command_diff(profile, good, request, NULL, &backward, &error));
-    profile_free(good);
 }
 
 void run_every_command(const char *path, uint32_t choices)

@@ -46,3 +46,5 @@ bool trial_run(struct trial *trial, const char *const *words);
 /* Finishes the profile, checks that it adds up, and prints the report. */
 struct profile *trial_profile(struct trial *trial);
 void trial_close(struct trial *trial);
+/* All three, where nothing more is asked of the run. */
+void trial_check(const char *const *words);

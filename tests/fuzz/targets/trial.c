@@ -87,3 +87,11 @@ void trial_close(struct trial *trial)
     session_close(&trial->session);
     options_free(&trial->options);
 }
+
+void trial_check(const char *const *words)
+{
+    struct trial trial;
+    if (trial_run(&trial, words))
+        profile_free(trial_profile(&trial));
+    trial_close(&trial);
+}
