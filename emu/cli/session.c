@@ -136,10 +136,8 @@ static bool open_probes(struct session *session, struct error *error)
 {
     const region_list *given = &session->options->regions;
     ARRAY(struct probe_region) regions = {0};
-    for (size_t i = 0; session->board && i < session->board->regions.count; i++) {
-        const struct board_region *region = &session->board->regions.items[i];
-        *ARRAY_PUSH(regions) = (struct probe_region){region->name, region->start, region->end};
-    }
+    for (size_t i = 0; session->board && i < session->board->regions.count; i++)
+        *ARRAY_PUSH(regions) = session->board->regions.items[i].parts;
     for (size_t i = 0; i < given->count; i++)
         *ARRAY_PUSH(regions) = given->items[i].parts;
     session->probes = probes_open(session->recorder, session->program, regions.items, regions.count, error);

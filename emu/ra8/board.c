@@ -171,11 +171,8 @@ void board_free(struct board *board)
         free(board->inputs.items[i].text);
         free(board->inputs.items[i].label);
     }
-    for (size_t i = 0; i < board->regions.count; i++) {
-        free(board->regions.items[i].name);
-        free(board->regions.items[i].start);
-        free(board->regions.items[i].end);
-    }
+    for (size_t i = 0; i < board->regions.count; i++)
+        free(board->regions.items[i].text);
     free(board->memories.items);
     free(board->registers.items);
     free(board->skips.items);

@@ -3,6 +3,7 @@
 
 #include "emu/system/bus.h"
 #include "prof/model/profile.h"
+#include "prof/probe/probes.h"
 #include "support/alloc.h"
 
 /* Every `line` is the number of the line in the file, for messages. Names are resolved against the program
@@ -54,7 +55,8 @@ struct board_input {
 
 /* A span to measure, between two locations in the code. */
 struct board_region {
-    char *name, *start, *end;
+    char *text; /* which `parts` points into */
+    struct probe_region parts;
     unsigned line;
 };
 

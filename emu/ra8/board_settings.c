@@ -163,17 +163,9 @@ static bool take_skip(struct board_parser *parser, char *key, char *value)
 
 static bool take_region(struct board_parser *parser, char *key, char *value)
 {
-    /* Two dots beside a slash are part of a source file's path. */
-    char *dots = value;
-    while ((dots = strstr(dots, "..")) &&
-           ((dots[2] && strchr("/\\", dots[2])) || (dots > value && strchr("/\\", dots[-1]))))
-        dots += 2;
-    if (!dots || dots == value || !dots[2])
-        return error_set(parser->error, "expected 'NAME = FROM..TO' with two locations in the code");
-    *dots = '\0';
-    *ARRAY_PUSH(parser->board->regions) = (struct board_region){
-        alloc_text(key), alloc_text(board_trim(value)), alloc_text(board_trim(dots + 2)), parser->line};
-    return true;
+    struct board_region *region = ARRAY_PUSH(parser->board->regions);
+    *region = (struct board_region){.text = alloc_printf("%s=%s", key, value), .line = parser->line};
+    return probe_region_parse(region->text, &region->parts, parser->error);
 }
 
 static bool parse_current(char *text, struct board_current *current, struct error *error)

@@ -167,11 +167,6 @@ const char *chip_device_name(const struct chip *chip)
     return chip->device->name;
 }
 
-const char *chip_device_reason(const struct chip *chip)
-{
-    return chip->reason;
-}
-
 bool chip_check_device(const char *name, struct error *error)
 {
     return device_find(name, error);

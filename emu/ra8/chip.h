@@ -24,8 +24,6 @@ void chip_close(struct chip *chip);
 
 /* Such as "RA8D1". */
 const char *chip_device_name(const struct chip *chip);
-/* Why that device, such as "the debug information names R7FA8D1BH.h". */
-const char *chip_device_reason(const struct chip *chip);
 /* Refuses a name that chip_open would refuse, listing those that it knows. */
 bool chip_check_device(const char *name, struct error *error);
 

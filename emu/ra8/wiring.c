@@ -220,6 +220,16 @@ static bool attach_console(struct chip *chip, struct error *error)
     return true;
 }
 
+/* The probes measure regions, but only while profiling, and they do not know the file's lines. */
+static bool check_location(struct chip *chip, const char *location, struct error *error)
+{
+    size_t count;
+    uint32_t *addresses = program_locate_all(chip->program, location, &count, error);
+    bool found = addresses != NULL;
+    free(addresses);
+    return found;
+}
+
 bool wiring_attach(struct chip *chip, struct error *error)
 {
     const struct board *board = chip->board;
@@ -233,6 +243,12 @@ bool wiring_attach(struct chip *chip, struct error *error)
     for (size_t i = 0; i < board->skips.count; i++)
         if (!skip_function(chip, &board->skips.items[i], error))
             return error_prefix(error, "%s:%u", board->path, board->skips.items[i].line);
+    for (size_t i = 0; i < board->regions.count; i++) {
+        const struct board_region *region = &board->regions.items[i];
+        if (!check_location(chip, region->parts.from, error) ||
+            !check_location(chip, region->parts.to, error))
+            return error_prefix(error, "%s:%u", board->path, region->line);
+    }
     chip->inputs = alloc_zeroed(board->inputs.count + 1, sizeof *chip->inputs);
     for (size_t i = 0; i < board->inputs.count; i++) {
         struct timed_input *timed = &chip->inputs[i];

@@ -58,7 +58,7 @@ static void every_section_is_read(void **state)
                 inputs[1].period == 2 * TICKS_PER_SECOND);
     assert_int_equal(inputs[2].size, 7);
     assert_memory_equal(inputs[2].text, "a;\" #\0\x7F", 7);
-    assert_string_equal(board->regions.items->end, "../main.c:12");
+    assert_string_equal(board->regions.items->parts.to, " ../main.c:12");
     assert_int_equal(board->millivolts, 3300);
     assert_true(board->currents[POWER_RUN].nanoamps == 5000000 &&
                 board->currents[POWER_RUN].nanoamps_per_mhz == 300000);

@@ -103,6 +103,7 @@ class Devices(unittest.TestCase):
             ("[registers]\nSYSTEM.OSCSF = 0x100", "does not fit in the 8 bits"),
             ("[registers]\n0x60000000 = 1", "neither memory nor"),
             ("[skip]\nmian = 0", "main"),
+            ("[regions]\nboot = Reset_Handler..mian", "main"),
             ("[inputs]\n1ms = event GPT99_PC", "no event"),
             ("[inputs]\n1ms = interrupt 96", "0 to 95"),
             ('[inputs]\n1ms = rtt "x"', "_SEGGER_RTT"),
