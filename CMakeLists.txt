@@ -34,7 +34,7 @@ include(cmake/Targets.cmake)
 include(cmake/Unicorn.cmake)
 
 foreach(folder support elf viewer prof emu packaging)
-  ra8_add_folder(${folder})
+  add_subdirectory(${folder})
 endforeach()
 
 if(RA8_TESTS)

@@ -1,12 +1,3 @@
-# Adds each named folder that has a CMakeLists.txt.
-function(ra8_add_folder)
-  foreach(folder ${ARGN})
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endfunction()
-
 # A static library of every C file in and below the current folder; the other arguments are what it links.
 function(ra8_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

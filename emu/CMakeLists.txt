@@ -1,1 +1,3 @@
-ra8_add_folder(isa system core ra8 cli)
+foreach(folder isa system core ra8 cli)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,1 +1,3 @@
-ra8_add_folder(model probe record store query export cli)
+foreach(folder model probe record store query export cli)
+  add_subdirectory(${folder})
+endforeach()

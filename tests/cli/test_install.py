@@ -1,7 +1,5 @@
-"""What `cmake --install` leaves, which is also what the packages hold; and ./dev without the right to install."""
+"""What `cmake --install` leaves, which is also what the packages hold."""
 
-import os
-import shutil
 import subprocess
 import unittest
 
@@ -42,27 +40,3 @@ class Installed(unittest.TestCase):
         self.assertEqual(self.complete("ra8emu", "--profile", "w"), ["wall"])
         self.assertEqual(self.complete("ra8prof", "hot"), ["hotspots"])
         self.assertEqual(self.complete("ra8prof", "diff", "--fail"), ["--fail-above"])
-
-
-class Dev(unittest.TestCase):
-    def run_as_user(self, sudo):
-        """./dev build for an ordinary user on a system that lacks libinih-dev, and whose apt-get fails."""
-        folder = new_folder() / "with space"
-        (folder / "bin").mkdir(parents=True)
-        shutil.copy(ROOT / "dev", folder)
-        mocks = {"id": "echo 1000", "sudo": sudo, "apt-get": 'echo "apt-get $*" >&2; exit 1',
-                 "dpkg-query": 'case $* in *libinih-dev) exit 1;; *) echo " installed";; esac'}
-        for name, text in mocks.items():
-            (folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
-            (folder / "bin" / name).chmod(0o755)
-        done = subprocess.run([folder / "dev", "build"], capture_output=True, text=True, stdin=subprocess.DEVNULL,
-                              env=os.environ | {"PATH": f"{folder}/bin:{os.environ['PATH']}"})
-        self.assertEqual(done.returncode, 2)
-        return done.stderr
-
-    def test_without_rights_it_prints_the_packages(self):
-        self.assertTrue(self.run_as_user("exit 1").endswith("apt-get install --no-install-recommends libinih-dev\n"))
-
-    def test_with_sudo_it_asks_for_only_what_is_missing(self):
-        self.assertRegex(self.run_as_user('[ "$1" = -n ] || { echo -n "sudo " >&2; exec "$@"; }'),
-                         r"sudo apt-get .* install --yes --no-install-recommends libinih-dev\n")

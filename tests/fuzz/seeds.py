@@ -118,15 +118,15 @@ def sample(*flags, **options):
 
 def images():
     """Small files, in which most changes hit something. targets/image.c says what the first byte means."""
-    alone, before_kernel, after_stripped, raw, run = b"\0", b"\1", b"\2", b"\3", b"\x78"
+    alone, before_kernel, after_stripped, raw = b"\0", b"\1", b"\2", b"\3"
     small, rtos = sample(), kernel(link_flags=[UNPADDED])
     builds = [small, sample("-gdwarf-2"), sample("-flto"), sample(compiler="clang-m85"),
-              sample("-gdwarf-4", compiler="clang-m85"), names()]
+              sample("-gdwarf-4", compiler="clang-m85"), names(), rtos]
     conversions = [["--compress-debug-sections"], ["--strip-debug"], ["--strip-all"], ["-O", "ihex"], ["-O", "srec"],
                    [f"--add-gnu-debuglink={rtos}", "--strip-debug"]]
     return [*(alone + image.read_bytes() for image in builds),
             *(alone + converted(small, *options) for options in conversions),
-            run + rtos.read_bytes(), run + converted(small, "-O", "ihex"), before_kernel + names().read_bytes(),
+            before_kernel + names().read_bytes(),
             after_stripped + converted(kernel(), "--only-keep-debug"), raw + bytes(range(64))]
 
 

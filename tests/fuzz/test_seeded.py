@@ -6,7 +6,7 @@ import unittest
 import seeds
 from harness import clean_environment, new_folder
 
-RUNS = {"image": 600, "location": 400, "board": 400, "budget": 1000, "profile": 60, "rows": 100, "mcp": 200,
+RUNS = {"image": 1500, "location": 400, "board": 400, "budget": 1000, "profile": 60, "rows": 100, "mcp": 200,
         "firmware": 200}
 
 

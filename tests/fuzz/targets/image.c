@@ -6,7 +6,17 @@
 #include <string.h>
 
 /* The input's first byte. Its low bits choose the command line. */
-enum { COMMAND_LINES = 4, KEEPS_CHECKSUMS = 4, RUNS = 0x78 };
+enum { COMMAND_LINES = 4, KEEPS_CHECKSUMS = 4 };
+
+/* A run takes twenty times as long as the reading. If an input could ask for one, the corpus would fill with
+ * those that do. */
+static bool is_drawn_to_run(struct input input)
+{
+    unsigned sum = 0;
+    for (size_t i = 0; i < input.size; i++)
+        sum += input.bytes[i];
+    return sum % 31 == 0;
+}
 
 /* Listing a function whose size was changed takes seconds, and shows nothing new. */
 enum { LARGEST_LISTED = 16 << 10 };
@@ -86,7 +96,6 @@ void fuzz_image(struct input input)
     search(program);
     uint32_t largest = read_functions(program);
     program_close(program);
-    /* A run takes ten times as long as all of the above. */
-    if ((choices & RUNS) == RUNS && largest <= LARGEST_LISTED)
+    if (is_drawn_to_run(input) && largest <= LARGEST_LISTED)
         trial_check((const char *[]){"--max-time=300us", images[0], images[1], NULL});
 }
