@@ -146,8 +146,7 @@ const struct command *command_named(const char *name, struct error *error)
     return lookup_word(names, COUNT_OF(names), "a command", name, &index, error) ? &commands[index] : NULL;
 }
 
-struct profile *command_load(const struct command *command, const struct arguments *arguments,
-                             const char *path, struct error *error)
+unsigned command_parts(const struct command *command, const struct arguments *arguments)
 {
     unsigned parts = command->action == ACTION_EXPORT ? formats[arguments->format].parts : command->parts;
     if (arguments->given & INTERVAL)
@@ -156,7 +155,20 @@ struct profile *command_load(const struct command *command, const struct argumen
         parts |= STORE_INLINES;
     if (arguments->request.grouping == GROUP_LINE)
         parts |= STORE_LINES;
-    return store_load_scope(path, ~parts, command->scope, arguments->request.name, error);
+    return parts;
+}
+
+struct store *command_load(const struct command *command, const struct arguments *arguments, const char *path,
+                           struct error *error)
+{
+    struct store *store = store_open(path, error);
+    struct code_scope scope;
+    if (store &&
+        (!command->scope || command->scope(store_profile(store), arguments->request.name, &scope, error)) &&
+        store_read(store, command_parts(command, arguments), command->scope ? &scope : NULL, error))
+        return store;
+    store_close(store);
+    return NULL;
 }
 
 bool command_query(const struct command *command, const struct profile *profile,

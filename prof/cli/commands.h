@@ -15,15 +15,19 @@ struct command {
     query *query;
     unsigned options, required; /* sets of TAKES(...) */
     unsigned parts;             /* the big tables that it always reads: a set of `enum store_part` */
-    store_chooser *scope;       /* for one that reads only the code of its subject */
+    /* For one that reads only the code of its subject. */
+    bool (*scope)(const struct profile *profile, const char *name, struct code_scope *scope,
+                  struct error *error);
 };
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);
 const struct command *command_named(const char *name, struct error *error);
-/* Loads as much of a saved profile as this use of a command reads. */
-struct profile *command_load(const struct command *command, const struct arguments *arguments,
-                             const char *path, struct error *error);
+/* The big tables that this use of a command reads. */
+unsigned command_parts(const struct command *command, const struct arguments *arguments);
+/* Opens a saved profile, and reads no more of it than this use of a command needs. */
+struct store *command_load(const struct command *command, const struct arguments *arguments, const char *path,
+                           struct error *error);
 
 /* Runs a command whose action is a query. */
 bool command_query(const struct command *command, const struct profile *profile,

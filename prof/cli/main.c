@@ -112,10 +112,11 @@ static enum status run_on_profiles(struct invocation *call, struct error *error)
     const struct command *command = call->command;
     struct arguments *arguments = &call->arguments;
     arguments->request.name = command->subject ? call->operands.items[1] : NULL;
-    struct profile *profile = command_load(command, arguments, call->operands.items[0], error);
-    if (!profile)
+    struct store *store = command_load(command, arguments, call->operands.items[0], error);
+    if (!store)
         return STATUS_REFUSED;
-    struct profile *newer = NULL;
+    const struct profile *profile = store_profile(store);
+    struct store *newer = NULL;
     struct answer answer = {0};
     enum status status = STATUS_REFUSED;
     if (command->action == ACTION_EXPORT) {
@@ -125,14 +126,15 @@ static enum status run_on_profiles(struct invocation *call, struct error *error)
             (void)fputs("ra8prof: note: costs in an interval come from samples\n", stderr);
     } else if (command->action == ACTION_DIFF) {
         newer = command_load(command, arguments, call->operands.items[1], error);
-        if (newer && command_diff(profile, newer, &arguments->request, arguments->html, &answer, error))
+        if (newer &&
+            command_diff(profile, store_profile(newer), &arguments->request, arguments->html, &answer, error))
             status = print_answer(&answer, arguments->given);
     } else if (command_query(command, profile, &arguments->request, &answer, error)) {
         status = print_answer(&answer, arguments->given);
     }
     answer_free(&answer);
-    profile_free(newer);
-    profile_free(profile);
+    store_close(newer);
+    store_close(store);
     return status;
 }
 

@@ -159,14 +159,20 @@ static bool take_arguments(struct call *call, json_t *arguments, struct error *e
     return call->command->action != ACTION_DIFF || call->baseline || error_set(error, "baseline is required");
 }
 
-/* A path that is named is always read afresh, since a new run may have replaced the file. */
-static bool load(struct mcp_tools *tools, const char *path, struct error *error)
+/* A path that is named is always read afresh, since a new run may have replaced the file. The big tables are
+ * read when a tool first needs them. */
+static bool load(struct mcp_tools *tools, const struct call *call, struct error *error)
 {
-    if (!path)
-        return tools->profile ||
-               error_set(error, "no profile is loaded: call " LOAD_TOOL ", or give the argument profile");
-    mcp_tools_close(tools);
-    return (tools->profile = store_load(path, 0, error));
+    if (call->profile) {
+        mcp_tools_close(tools);
+        tools->store = store_open(call->profile, error);
+    } else if (!tools->store) {
+        error_set(error, "no profile is loaded: call " LOAD_TOOL ", or give the argument profile");
+    }
+    if (tools->store &&
+        !store_read(tools->store, command_parts(call->command, &call->arguments), NULL, error))
+        mcp_tools_close(tools);
+    return tools->store;
 }
 
 /* Shortens the tables until the answer fits; NULL if nothing does. */
@@ -190,20 +196,21 @@ static char *bounded_json(struct answer *answer)
 static char *answer_call(const struct mcp_tools *tools, const struct call *call, struct error *error)
 {
     const struct request *request = &call->arguments.request;
-    struct profile *baseline = NULL;
+    const struct profile *profile = store_profile(tools->store);
+    struct store *baseline = NULL;
     struct answer answer = {0};
     bool done = false;
     if (call->command->action == ACTION_DIFF)
         done = (baseline = command_load(call->command, &call->arguments, call->baseline, error)) &&
-               command_diff(baseline, tools->profile, request, NULL, &answer, error);
+               command_diff(store_profile(baseline), profile, request, NULL, &answer, error);
     else
-        done = command_query(call->command, tools->profile, request, &answer, error);
+        done = command_query(call->command, profile, request, &answer, error);
     char *text = done ? bounded_json(&answer) : NULL;
     if (done && !text)
         error_set(error, "the answer exceeds %d KiB even with one row a table; use the ra8prof command",
                   MOST_BYTES >> 10);
     answer_free(&answer);
-    profile_free(baseline);
+    store_close(baseline);
     return text;
 }
 
@@ -216,8 +223,7 @@ json_t *mcp_tools_call(struct mcp_tools *tools, const char *name, json_t *argume
         return NULL;
     char *text = NULL;
     if (take_arguments(&call, arguments, &error) &&
-        (!loads || call.profile || error_set(&error, "profile is required")) &&
-        load(tools, call.profile, &error))
+        (!loads || call.profile || error_set(&error, "profile is required")) && load(tools, &call, &error))
         text = answer_call(tools, &call, &error);
     arguments_free(&call.arguments);
 
@@ -233,6 +239,6 @@ json_t *mcp_tools_call(struct mcp_tools *tools, const char *name, json_t *argume
 
 void mcp_tools_close(struct mcp_tools *tools)
 {
-    profile_free(tools->profile);
-    tools->profile = NULL;
+    store_close(tools->store);
+    tools->store = NULL;
 }

@@ -1,13 +1,13 @@
 /* The MCP server's tools: one to load a profile, and one for each command that answers a question. */
 #pragma once
 
-#include "prof/model/profile.h"
+#include "prof/store/store.h"
 
 #include <jansson.h>
 
 /* A zeroed one has nothing loaded. */
 struct mcp_tools {
-    struct profile *profile;
+    struct store *store;
 };
 
 json_t *mcp_tools_list(void);

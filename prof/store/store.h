@@ -6,7 +6,7 @@
 
 enum { STORE_VERSION = 1 };
 
-/* The big tables, which a reader may leave out. They are then empty. */
+/* The big tables, which a reader may leave out. They are empty until they are read. */
 enum store_part {
     STORE_INLINES = 1,
     STORE_INSTRUCTIONS = 2, /* and the inlines that they refer to */
@@ -20,15 +20,18 @@ enum store_part {
 /* The file appears whole or not at all. */
 bool store_save(const struct profile *profile, const char *path, struct error *error);
 
-/* `skip` is a set of `enum store_part`, or 0 for the whole profile. Returns NULL for a file that is missing,
- * foreign, newer or damaged. What comes back keeps every promise in profile.h about indices, order and kinds.
- */
-struct profile *store_load(const char *path, unsigned skip, struct error *error);
+/* An open file, and the profile read from it so far. That keeps every promise in profile.h about indices,
+ * order and kinds. */
+struct store;
 
-/* Chooses the code to load, from a profile that as yet has none of the big tables. */
-typedef bool store_chooser(const struct profile *profile, const char *name, struct code_scope *scope,
-                           struct error *error);
-/* The same, with only the instructions and lines of the scope that `choose` finds for `name`. A function's
- * scope has no lines: they follow from its instructions. */
-struct profile *store_load_scope(const char *path, unsigned skip, store_chooser *choose, const char *name,
-                                 struct error *error);
+/* Reads all but the big tables. Returns NULL for a file that is missing, foreign, newer or damaged. */
+struct store *store_open(const char *path, struct error *error);
+const struct profile *store_profile(const struct store *store);
+/* Adds those of a set of `enum store_part` that are not yet read, even if another file has taken the path.
+ * With a scope, only its instructions and lines are ever read; a function's has no lines, which follow from
+ * its instructions. After a failure, the store can only be closed. */
+bool store_read(struct store *store, unsigned parts, const struct code_scope *scope, struct error *error);
+void store_close(struct store *store);
+
+/* All of that at once. `skip` is a set of `enum store_part`, or 0 for the whole profile. */
+struct profile *store_load(const char *path, unsigned skip, struct error *error);

@@ -79,7 +79,7 @@ def large_profile(seed):
     return script.save().path
 
 
-def mcp_session(profile, tool, **arguments):
+def mcp_session(profile, tool, /, **arguments):
     calls = [("load_profile", {"profile": str(profile)}), (tool, arguments)]
     return "".join(
         json.dumps({"jsonrpc": "2.0", "id": name, "method": "tools/call", "params": {"name": name, "arguments": given}})
@@ -133,6 +133,7 @@ def main():
         name, *rest = command.split()
         jobs[command] = [name, profile, *(files.get(word, word) for word in rest)], b""
     jobs["mcp: load_profile, findings"] = ["mcp"], mcp_session(profile, "findings")
+    jobs["mcp: load_profile, source"] = ["mcp"], mcp_session(profile, "source", name="subsystem_3_routine_100")
     jobs["mcp: load_profile, diff"] = ["mcp"], mcp_session(profile, "diff", baseline=str(other))
     # Taking turns spreads a change in the host's load over all of them.
     rounds = [[cpu_seconds([BIN / "ra8prof", *words], sent) for words, sent in jobs.values()] for _ in range(ROUNDS)]

@@ -158,11 +158,12 @@ static void big_tables_can_be_skipped(void **state)
     profile_free(profile);
 }
 
-static bool choose_by_name(const struct profile *profile, const char *name, struct code_scope *scope,
-                           struct error *error)
+static struct store *open_scope(struct code_scope scope)
 {
-    *scope = (struct code_scope){strcmp(name, profile->functions.items[1].name) ? PROFILE_NONE : 1, 1};
-    return *name || error_set(error, "no such name");
+    struct error error;
+    struct store *store = store_open("old", &error);
+    assert_true(store_read(store, ~0U, &scope, &error));
+    return store;
 }
 
 static void one_function_or_file_can_be_loaded_alone(void **state)
@@ -171,23 +172,41 @@ static void one_function_or_file_can_be_loaded_alone(void **state)
     write_version_1(
         "INSERT INTO files VALUES (1, 'other.c', '', ''); INSERT INTO unrun_lines VALUES (1, 1, 9);"
         "UPDATE instructions SET function = id, file = 1 - id");
-    struct error error;
-    struct profile *profile = store_load_scope("old", 0, choose_by_name, "it's(int)", &error);
+    struct store *store = open_scope((struct code_scope){.function = 1});
+    const struct profile *profile = store_profile(store);
     assert_int_equal(profile->instructions.count, 1);
     assert_string_equal(profile->instructions.items[0].text, "bx lr");
     assert_int_equal(profile->lines.count + profile->unrun_lines.count, 0);
-    profile_free(profile);
+    store_close(store);
 
-    profile = store_load_scope("old", 0, choose_by_name, "other.c", &error);
+    store = open_scope((struct code_scope){.function = PROFILE_NONE, .file = 1});
+    profile = store_profile(store);
     assert_int_equal(profile->instructions.count, 1);
     assert_string_equal(profile->instructions.items[0].text, "nop");
     assert_int_equal(profile->lines.count, 0);
     assert_int_equal(profile->unrun_lines.count, 1);
     assert_int_equal(profile->unrun_lines.items[0].line, 9);
-    profile_free(profile);
+    store_close(store);
+}
 
-    assert_null(store_load_scope("old", 0, choose_by_name, "", &error));
-    assert_string_equal(error.text, "no such name");
+static void later_parts_come_from_the_file_that_was_opened(void **state)
+{
+    (void)state;
+    struct error error;
+    write_version_1("");
+    struct store *store = store_open("old", &error);
+    write_version_1("DELETE FROM samples"); /* a new file at the same path */
+    assert_true(store_read(store, STORE_SAMPLES, NULL, &error));
+    assert_true(store_read(store, STORE_SAMPLES | STORE_POINTS, NULL, &error));
+    assert_int_equal(store_profile(store)->samples.count, 3);
+    assert_int_equal(store_profile(store)->points.count, 2);
+    store_close(store);
+
+    store = store_open("old", &error);
+    write_file("old", "over", 4);
+    assert_false(store_read(store, STORE_POINTS, NULL, &error));
+    assert_non_null(strstr(error.text, "old has changed"));
+    store_close(store);
 }
 
 static void other_files_are_refused_by_name(void **state)
@@ -299,6 +318,7 @@ int main(void)
         cmocka_unit_test(long_tables_and_raw_bytes_come_back),
         cmocka_unit_test(big_tables_can_be_skipped),
         cmocka_unit_test(one_function_or_file_can_be_loaded_alone),
+        cmocka_unit_test(later_parts_come_from_the_file_that_was_opened),
         cmocka_unit_test(other_files_are_refused_by_name),
         cmocka_unit_test(whatever_a_query_relies_on_is_checked),
         cmocka_unit_test(the_format_page_names_every_table_and_column),

@@ -1,12 +1,11 @@
 /* The header is read here and not by SQLite, which takes an empty file for a database and waits on a pipe. */
-#include "prof/store/header.h"
+#include "prof/store/saved_file.h"
 
 #include "prof/store/schema.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Offsets in SQLite's file header. */
@@ -23,21 +22,13 @@ static uint32_t big_endian(const uint8_t *bytes)
     return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
 }
 
-bool header_check(const char *path, uint64_t *size, struct error *error)
+static bool check_header(const struct saved_file *file, const char *path, struct error *error)
 {
-    int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (file < 0)
-        return error_set(error, "cannot read %s: %s", path, strerror(errno));
-    struct stat status;
     uint8_t header[HEADER_SIZE] = {0};
-    bool is_file = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
-    ssize_t got = is_file ? read(file, header, sizeof header) : 0;
-    close(file);
-    if (!is_file)
-        return error_set(error, "cannot read %s: it is not a regular file", path);
-    *size = (uint64_t)status.st_size;
+    ssize_t got = read(file->descriptor, header, sizeof header);
+    uint64_t size = (uint64_t)file->status.st_size;
     if (got < HEADER_SIZE || memcmp(header, "SQLite format 3", 16) != 0) {
-        const char *hint = !*size ? ": it is empty"
+        const char *hint = !size ? ": it is empty"
                            : memcmp(header, "\177ELF", 4) == 0
                                ? ": it is an image; run it with ra8emu --profile full"
                                : "";
@@ -53,7 +44,33 @@ bool header_check(const char *path, uint64_t *size, struct error *error)
     if (!version)
         return error_set(error, "%s is damaged: it has no format version", path);
     uint64_t page_size = big_endian(header + HEADER_PAGE_SIZE) >> 16;
-    if (*size < page_size * big_endian(header + HEADER_PAGES))
+    if (size < page_size * big_endian(header + HEADER_PAGES))
         return error_set(error, "%s is damaged: it is cut short", path);
     return true;
+}
+
+bool saved_file_open(struct saved_file *file, const char *path, struct error *error)
+{
+    file->descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file->descriptor < 0)
+        return error_set(error, "cannot read %s: %s", path, strerror(errno));
+    if (fstat(file->descriptor, &file->status) != 0 || !S_ISREG(file->status.st_mode))
+        error_set(error, "cannot read %s: it is not a regular file", path);
+    else if (check_header(file, path, error))
+        return true;
+    saved_file_close(file);
+    return false;
+}
+
+bool saved_file_changed(const struct saved_file *file)
+{
+    struct stat now;
+    return fstat(file->descriptor, &now) != 0 || now.st_size != file->status.st_size ||
+           now.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
+           now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec;
+}
+
+void saved_file_close(struct saved_file *file)
+{
+    close(file->descriptor);
 }
