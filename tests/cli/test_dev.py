@@ -8,7 +8,7 @@ import unittest
 from harness import ROOT, new_folder
 
 NO_RIGHTS = "exit 1"
-ADVICE = "apt-get install --no-install-recommends"
+ADVICE = "apt-get update && apt-get install --no-install-recommends"
 
 
 class Dev(unittest.TestCase):
