@@ -33,11 +33,6 @@ static void show_progress(struct session *session)
     free(text);
 }
 
-static bool must_stop(struct session *session)
-{
-    return watchdog_fired(&session->watchdog) || session->terminal.console_error;
-}
-
 /* The machine's callbacks. */
 
 static bool should_stop(void *host)
@@ -45,15 +40,13 @@ static bool should_stop(void *host)
     struct session *session = host;
     terminal_flush_console(&session->terminal);
     show_progress(session);
-    return must_stop(session);
+    return watchdog_fired(&session->watchdog) || session->terminal.console_error;
 }
 
 static void on_console(void *host, const uint8_t *bytes, size_t size)
 {
     struct session *session = host;
-    /* One instruction can print megabytes, so the limits cannot wait for should_stop. */
-    if (terminal_write_console(&session->terminal, bytes, size) && must_stop(session))
-        machine_stop(session->machine, STOP_REQUESTED, 0, "");
+    terminal_write_console(&session->terminal, bytes, size);
     console_lines_add(&session->console_lines, session->recorder, machine_scheduler(session->machine)->now,
                       bytes, size);
     conditions_console(session->conditions, bytes, size);
@@ -73,11 +66,16 @@ static void on_fault(void *host, const struct machine_fault *fault)
 
 /* Semihosting's callbacks. */
 
-static bool semihost_write(void *host, const uint8_t *bytes, size_t size)
+static bool semihost_moved(void *host, size_t size)
+{
+    struct session *session = host;
+    return machine_add_work(session->machine, size);
+}
+
+static void semihost_write(void *host, const uint8_t *bytes, size_t size)
 {
     struct session *session = host;
     machine_console(session->machine, bytes, size);
-    return !session->watchdog.signal && !session->watchdog.timed_out && !session->terminal.console_error;
 }
 
 static int semihost_read(void *host)
@@ -113,7 +111,8 @@ static bool open_semihosting(struct session *session, struct error *error)
     char *command_line =
         alloc_printf("%s%s%s", text_base_name(options->images.items[0]), options->arguments ? " " : "",
                      options->arguments ? options->arguments : "");
-    struct semihosting_host host = {session, semihost_write, semihost_read, semihost_exit, semihost_refused};
+    struct semihosting_host host = {session,       semihost_moved, semihost_write,
+                                    semihost_read, semihost_exit,  semihost_refused};
     struct semihosting_settings settings = {options->semihost_folder, command_line};
     session->semihosting = semihosting_open(machine_bus(session->machine),
                                             machine_scheduler(session->machine), &host, &settings, error);

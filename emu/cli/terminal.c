@@ -52,17 +52,13 @@ void terminal_flush_console(struct terminal *terminal)
     terminal->output_size = 0;
 }
 
-bool terminal_write_console(struct terminal *terminal, const uint8_t *bytes, size_t size)
+void terminal_write_console(struct terminal *terminal, const uint8_t *bytes, size_t size)
 {
-    bool filled = false;
     for (size_t i = 0; i < size; i++) {
         terminal->output[terminal->output_size++] = bytes[i];
-        if (terminal->output_size == sizeof terminal->output) {
+        if (terminal->output_size == sizeof terminal->output)
             terminal_flush_console(terminal);
-            filled = true;
-        }
     }
-    return filled;
 }
 
 int terminal_read(struct terminal *terminal)

@@ -18,8 +18,7 @@ struct terminal {
 
 void terminal_init(struct terminal *terminal, struct watchdog *watchdog);
 
-/* Returns true if the bytes filled the buffer, which is a moment to look at the watchdog. */
-bool terminal_write_console(struct terminal *terminal, const uint8_t *bytes, size_t size);
+void terminal_write_console(struct terminal *terminal, const uint8_t *bytes, size_t size);
 void terminal_flush_console(struct terminal *terminal);
 /* The next byte of standard input, or -1. */
 int terminal_read(struct terminal *terminal);

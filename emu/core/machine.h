@@ -142,6 +142,9 @@ void machine_start_recording(struct machine *machine);
 const struct machine_stop *machine_run(struct machine *machine, uint32_t vector_table);
 /* From any callback. The first stop wins. */
 void machine_stop(struct machine *machine, enum stop_kind kind, int status, const char *text);
+/* Whatever takes the host long for one instruction or event says so here, in about as many instructions as
+ * would take as long, so that `should_stop` is still asked often. Returns false once that has said yes. */
+bool machine_add_work(struct machine *machine, uint64_t work);
 
 struct core_counters machine_counters(const struct machine *machine, unsigned core);
 /* How many of all cores' instructions Unicorn ran. */

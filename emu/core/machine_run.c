@@ -146,6 +146,19 @@ static void finish(struct machine *machine)
     machine->stop.pc = machine->cores[machine->stop.core]->processor.pc;
 }
 
+bool machine_add_work(struct machine *machine, uint64_t work)
+{
+    machine->work_since_poll += work;
+    if (machine->work_since_poll < POLL_WORK)
+        return true;
+    if (machine->host.should_stop && machine->host.should_stop(machine->host.host)) {
+        machine_stop(machine, STOP_REQUESTED, 0, "");
+        return false;
+    }
+    machine->work_since_poll = 0;
+    return true;
+}
+
 const struct machine_stop *machine_run(struct machine *machine, uint32_t vector_table)
 {
     const struct machine_settings *settings = &machine->settings;
@@ -168,12 +181,7 @@ const struct machine_stop *machine_run(struct machine *machine, uint32_t vector_
 
     for (serve_devices(machine); !machine->stop.kind; serve_devices(machine)) {
         take_turn(machine);
-        machine->work_since_poll += WORK_PER_TURN;
-        if (machine->work_since_poll < POLL_WORK)
-            continue;
-        machine->work_since_poll = 0;
-        if (machine->host.should_stop && machine->host.should_stop(machine->host.host))
-            machine_stop(machine, STOP_REQUESTED, 0, "");
+        machine_add_work(machine, WORK_PER_TURN);
     }
     finish(machine);
     return &machine->stop;

@@ -68,6 +68,7 @@ void registers_plan_all(struct chip *chip)
 {
     for (size_t i = 0; i < chip->peripherals.count; i++)
         peripheral_plan(chip->peripherals.items[i]);
+    machine_add_work(chip->machine, chip->peripherals.count);
 }
 
 static uint32_t size_mask(unsigned size)

@@ -58,6 +58,8 @@ static void drain(void *data)
             return;
         print_text(chip, bytes, size);
         ring.read_offset = (ring.read_offset + size) % ring.size;
+        if (!machine_add_work(chip->machine, size))
+            break;
     }
     bus_poke(chip->bus, 0, address + offsetof(struct ring, read_offset), &ring.read_offset, 4);
 }

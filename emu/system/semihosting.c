@@ -160,9 +160,14 @@ static uint32_t sys_close(struct call *call)
     return failed ? fail(call, errno) : 0;
 }
 
-static bool write_console(struct call *call, const uint8_t *bytes, size_t size)
+static void write_console(struct call *call, const uint8_t *bytes, size_t size)
 {
-    return call->state->host.write_console(call->state->host.host, bytes, size);
+    call->state->host.write_console(call->state->host.host, bytes, size);
+}
+
+static bool may_go_on(struct call *call, size_t moved)
+{
+    return call->state->host.moved(call->state->host.host, moved);
 }
 
 static uint32_t sys_writec(struct call *call)
@@ -182,7 +187,8 @@ static uint32_t sys_write0(struct call *call)
         if (!fetch(call, (uint32_t)address, piece, size))
             break;
         size_t length = strnlen((const char *)piece, size);
-        if (!write_console(call, piece, length) || length < size)
+        write_console(call, piece, length);
+        if (!may_go_on(call, length) || length < size)
             break;
         address += size;
     }
@@ -196,8 +202,10 @@ static size_t write_chunk(struct call *call, uint32_t address, size_t size)
     uint8_t bytes[CHUNK];
     if (!fetch(call, address, bytes, size))
         return 0;
-    if (call->handle->kind == HANDLE_OUTPUT)
-        return write_console(call, bytes, size) ? size : 0;
+    if (call->handle->kind == HANDLE_OUTPUT) {
+        write_console(call, bytes, size);
+        return size;
+    }
     if (call->handle->kind != HANDLE_FILE) {
         fail(call, EBADF);
         return 0;
@@ -249,7 +257,7 @@ static uint32_t transfer(struct call *call, size_t (*move)(struct call *, uint32
         size_t moved = move(call, address, left < CHUNK ? left : CHUNK);
         address += (uint32_t)moved;
         left -= (uint32_t)moved;
-        if (moved < CHUNK || call->handle->kind == HANDLE_INPUT)
+        if (!may_go_on(call, moved) || moved < CHUNK || call->handle->kind == HANDLE_INPUT)
             break;
     }
     return left;

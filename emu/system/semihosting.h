@@ -9,8 +9,10 @@ struct semihosting;
 
 struct semihosting_host {
     void *host;
-    /* Returns false once the run is to stop, which cuts a long write short. */
-    bool (*write_console)(void *host, const uint8_t *bytes, size_t size);
+    /* Told of each piece of a transfer. Returns false once the run is to stop, which cuts a long one short.
+     */
+    bool (*moved)(void *host, size_t size);
+    void (*write_console)(void *host, const uint8_t *bytes, size_t size);
     /* The next byte of input, or -1 at its end. */
     int (*read_console)(void *host);
     /* `reason` is NULL for an ordinary exit. */

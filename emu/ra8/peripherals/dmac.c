@@ -2,7 +2,7 @@
  */
 #include "emu/ra8/peripherals/peripherals.h"
 
-enum { CHANNELS = 8, STRIDE = 0x40, CYCLES_PER_UNIT = 4, UNITS_PER_BURST = 256 };
+enum { CHANNELS = 8, STRIDE = 0x40, CYCLES_PER_UNIT = 4, UNITS_PER_BURST = 256, WORK_PER_MOVE = 16 };
 
 enum {
     DMSAR = 0x00,
@@ -76,6 +76,8 @@ bool dma_move(struct peripheral *self, uint32_t source, uint32_t destination, un
                                 .master = BUS_MASTER_DMA,
                                 .secure = true,
                                 .steady_until = TICKS_NEVER};
+    if (!machine_add_work(self->chip->machine, WORK_PER_MOVE))
+        return false;
     if (bus_read(bus, &access)) {
         access.address = destination & -size;
         if (bus_write(bus, &access))

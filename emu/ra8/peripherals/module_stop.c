@@ -35,6 +35,7 @@ static void write(struct peripheral *self, const struct register_write *write)
     if (write->offset >= 4 * REGISTERS || !changed)
         return;
     state->ever_started[write->offset / 4] |= ~value;
+    machine_add_work(self->chip->machine, self->chip->peripherals.count);
     for (size_t i = 0; i < self->chip->peripherals.count; i++) {
         struct peripheral *module = self->chip->peripherals.items[i];
         unsigned bit = stop_bit(module);

@@ -4,7 +4,9 @@
 #include <string.h>
 
 enum { MIB = 1 << 20, SDRAM = 0x68000000, SDRAM_SIZE = 128 * MIB, THUMB = 1, BX_LR = 0x4770 };
-enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_GET_CMDLINE = 0x15 };
+enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_SEEK = 0x0A, SYS_GET_CMDLINE = 0x15 };
+
+#define OSPI0 0x80000000
 
 static void call(uint32_t address)
 {
@@ -114,7 +116,69 @@ static void console(void)
 {
     uint32_t handle = semihost(SYS_OPEN, (uint32_t[]){(uint32_t)":tt", 4, 3});
     for (;;)
-        semihost(SYS_WRITE, (uint32_t[]){handle, 0x80000000, 512 * MIB});
+        semihost(SYS_WRITE, (uint32_t[]){handle, OSPI0, 512 * MIB});
+}
+
+/* The file is one hole, which takes no room on the disk. */
+static void files(void)
+{
+    enum { WRITE_AND_READ = 6 };
+    uint32_t handle = semihost(SYS_OPEN, (uint32_t[]){(uint32_t)"hole", WRITE_AND_READ, 4});
+    semihost(SYS_SEEK, (uint32_t[]){handle, SDRAM_SIZE});
+    semihost(SYS_WRITE, (uint32_t[]){handle, SDRAM, 1});
+    for (;;) {
+        semihost(SYS_SEEK, (uint32_t[]){handle, 0});
+        semihost(SYS_READ, (uint32_t[]){handle, SDRAM, SDRAM_SIZE});
+    }
+}
+
+volatile struct {
+    char id[16];
+    uint32_t up_count, down_count;
+    uint32_t name, buffer, size, write_offset, read_offset, flags;
+} _SEGGER_RTT = {"SEGGER RTT", 1, 0, 0, OSPI0, 512 * MIB};
+
+/* Each store fills the ring. Its bytes are 0xFF, which is not printed. */
+static void rtt(void)
+{
+    for (;;)
+        _SEGGER_RTT.write_offset = (_SEGGER_RTT.read_offset - 1) % (512 * MIB);
+}
+
+/* Whatever visits every peripheral now has thousands of them to visit. */
+static void touch_register_blocks(void)
+{
+    for (uint32_t block = 0; block < 7000; block++)
+        REG32(0x48000000 + block * 256) = 1;
+}
+
+static void routes(void)
+{
+    touch_register_blocks();
+    for (uint32_t round = 0;; round++)
+        REG32(0x4000C300) = round % 2;
+}
+
+static void clocks(void)
+{
+    touch_register_blocks();
+    REG16(0x4001E3FA) = 0xA501;
+    for (uint32_t round = 0;; round++)
+        REG32(0x4001E020) = round % 2;
+}
+
+static void modules(void)
+{
+    touch_register_blocks();
+    for (;;)
+        REG32(0x40203004) ^= ~0U;
+}
+
+static void wide_resets(void)
+{
+    if (!REG32(SDRAM)++)
+        touch_register_blocks();
+    resets();
 }
 
 static void registers(void)
@@ -142,9 +206,18 @@ static void dma(void)
 /* Every page of SDRAM and of both OSPI windows. */
 static void memory(void)
 {
-    for (;;)
-        for (uint32_t address = SDRAM; address < 0xA0000000; address += 1024)
-            REG32(address) += address;
+    for (uint32_t address = SDRAM; address < OSPI0 + 512 * MIB; address += 1024)
+        REG16(address) = BX_LR;
+    print("touched\n");
+}
+
+/* The most memory that is known to be had: a function in every page, and then a full call tree. */
+static void everything(void)
+{
+    memory();
+    for (uint32_t address = SDRAM; address < OSPI0 + 512 * MIB; address += 1024)
+        call(address);
+    stacks();
 }
 
 int main(void)
@@ -166,7 +239,14 @@ int main(void)
         {"console", console},
         {"registers", registers},
         {"dma", dma},
+        {"files", files},
+        {"rtt", rtt},
+        {"routes", routes},
+        {"clocks", clocks},
+        {"modules", modules},
+        {"wide_resets", wide_resets},
         {"memory", memory},
+        {"everything", everything},
     };
     char line[64];
     semihost(SYS_GET_CMDLINE, (uint32_t[]){(uint32_t)line, sizeof line});
