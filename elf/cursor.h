@@ -19,7 +19,8 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
         size = cursor->left;
     }
     struct cursor part = {cursor->at, size, cursor->overrun};
-    cursor->at += size;
+    if (size) /* a missing section has no address to add to */
+        cursor->at += size;
     cursor->left -= size;
     return part;
 }

@@ -64,6 +64,26 @@ static Elf_Scn *find_section(const struct input *input, const char *name, bool *
     return section ? section : input_section(input, full);
 }
 
+/* 0 for a section that is not compressed. GNU's older form starts with "ZLIB" and a big-endian size. */
+static uint64_t expanded_size(const struct input *input, Elf_Scn *section)
+{
+    const Elf32_Shdr *header = elf32_getshdr(section);
+    if (header->sh_flags & SHF_COMPRESSED) {
+        const Elf32_Chdr *compression = elf32_getchdr(section);
+        return compression ? compression->ch_size : 0;
+    }
+    uint8_t start[12];
+    struct error ignored;
+    if (header->sh_flags & SHF_ALLOC || header->sh_size < sizeof start ||
+        !input_read(input, header->sh_offset, start, sizeof start, &ignored) ||
+        memcmp(start, "ZLIB\0", 5) != 0)
+        return 0;
+    uint64_t size = 0;
+    for (size_t i = 4; i < sizeof start && size <= UINT32_MAX; i++)
+        size = size << 8 | start[i];
+    return size;
+}
+
 static bool check_input(struct program *program, uint32_t image)
 {
     const struct input *input = debug_input(program, image);
@@ -72,11 +92,8 @@ static bool check_input(struct program *program, uint32_t image)
         return false;
     }
     uint64_t expanded = 0;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(input->elf, section));) {
-        const Elf32_Chdr *header =
-            elf32_getshdr(section)->sh_flags & SHF_COMPRESSED ? elf32_getchdr(section) : NULL;
-        expanded += header ? header->ch_size : 0;
-    }
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(input->elf, section));)
+        expanded += expanded_size(input, section);
     if (expanded > MAX_FILE_BYTES)
         debug_report_damage(program, image, "it expands to more than the limit of 1024 MiB");
     return expanded <= MAX_FILE_BYTES;

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import shutil
 import unittest
 
@@ -101,6 +102,13 @@ class Packaging(unittest.TestCase):
     def same_as_plain(self, images):
         self.assertEqual(source_by_address(images), source_by_address(sample()))
         self.assertEqual(ask(images, "functions"), ask(sample(), "functions"))
+
+    def test_what_would_expand_past_the_limit_is_left_out(self):
+        # Each form's header, up to the highest byte of a 32-bit size.
+        for form, header in ("zlib-gabi", rb"\x01\0{3}..\0(?=\0\x01\0{3}x)"), ("zlib-gnu", rb"ZLIB\0{4}"):
+            image = objcopy(sample(), "bomb.elf", f"--compress-debug-sections={form}")
+            image.write_bytes(re.sub(b"(?s)(" + header + rb")\0", b"\\1\x7f", image.read_bytes(), count=1))
+            self.assertIn("more than the limit of 1024 MiB", str(inspect(image, "lines")["warning"]), form)
 
     def test_compressed(self):
         for form in ("zlib-gabi", "zlib-gnu"):

@@ -170,6 +170,12 @@ class Damage(unittest.TestCase):
             answered += bool(answers["boot"])
         self.assertGreater(answered, 20)
 
+    def test_a_missing_section_of_strings(self):
+        whole = sample(compiler="clang-m85", lld=True)
+        for section in (".debug_str", ".debug_line_str"):
+            answers = inspect(objcopy(whole, "cut.elf", "--remove-section", section), "functions", "lines")
+            self.assertEqual(answers["functions"][0][:2], ["fast", 0])
+
     def test_a_last_string_without_its_end(self):
         whole = sample(compiler="clang-m85", lld=True)
         for section in (".debug_str", ".debug_line_str"):
