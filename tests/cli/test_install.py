@@ -1,5 +1,6 @@
 """What `cmake --install` leaves, which is also what the packages hold."""
 
+import re
 import subprocess
 import unittest
 
@@ -20,6 +21,14 @@ class Installed(unittest.TestCase):
         self.assertIn("step", tool(programs / "ra8prof", "hotspots", folder / "p.ra8prof"))
         for program in ("ra8emu", "ra8prof"):
             self.assertNotIn(str(ROOT), tool("readelf", "--dynamic", programs / program))
+
+    def test_the_manual_names_the_libraries_that_a_tarball_needs(self):
+        manual = (ROOT / "docs/install.md").read_text()
+        for program in ("ra8emu", "ra8prof"):
+            needed = tool("readelf", "--dynamic", self.prefix / "bin" / program)
+            for library in re.findall(r"NEEDED.*\[(lib\w+)", needed):
+                if library not in ("libc", "libm", "libasan", "libubsan"):
+                    self.assertRegex(manual, f"apt install .*{library}")
 
     def test_the_man_pages_render(self):
         for program, phrase in (("ra8emu", "--stop-pc LOCATION"), ("ra8prof", "--fail-above")):

@@ -112,7 +112,3 @@ class Devices(unittest.TestCase):
             with self.subTest(text):
                 self.assertRegex(emulate(image(), "--board", board_file(text), status=2).report,
                                  f"board.ini:2: .*{cause}")
-
-
-if __name__ == "__main__":
-    unittest.main()

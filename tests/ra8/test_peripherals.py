@@ -96,7 +96,3 @@ class Surroundings(unittest.TestCase):
         self.assertGreater(run.functions("--core", "1")["second_core_main"]["self"], 0)
         first = run.functions("--core", "0")
         self.assertNotIn("second_core_main", {name for name, row in first.items() if row["self"]})
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -63,7 +63,3 @@ class Polls(unittest.TestCase):
         run = run_case("polls", "timed_inputs", board=board, PROFILE="on")
         self.assertEqual(run.console, "10\n3\n1\n")
         self.assertEqual(ra8prof("export", run.profile, "--format", "chrome").stdout.count("event DOC_INT"), 3)
-
-
-if __name__ == "__main__":
-    unittest.main()

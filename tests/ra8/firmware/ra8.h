@@ -15,7 +15,7 @@
 #define MSTPCR(letter) REG32(0x40203000 + 4 * ((letter) - 'A'))
 #define CYCLES REG32(0xE0001004)
 
-enum { CYCLES_PER_US = 8, CYCLES_PER_MS = 8000, IR = 1 << 16, DTCE = 1 << 24 };
+enum { CYCLES_PER_MS = 8000, IR = 1 << 16, DTCE = 1 << 24 };
 
 /* The test names the case to run in a board file, which sets `chosen_case` to its place in the list. */
 struct test_case {
