@@ -220,6 +220,25 @@ static bool attach_console(struct chip *chip, struct error *error)
     return true;
 }
 
+static int latest_first(const void *left, const void *right)
+{
+    const struct board_input *a = ((const struct timed_input *)left)->input;
+    const struct board_input *b = ((const struct timed_input *)right)->input;
+    if (a->ticks != b->ticks)
+        return a->ticks < b->ticks ? 1 : -1;
+    return (a > b) - (a < b);
+}
+
+/* The scheduler looks for an event's place from the earliest on, and a recorded signal has many lines. */
+static void schedule_inputs(struct chip *chip, size_t count)
+{
+    qsort(chip->inputs, count, sizeof *chip->inputs, latest_first);
+    for (struct timed_input *timed = chip->inputs; timed < chip->inputs + count; timed++) {
+        timed->event = (struct event){.fire = apply_input, .device = timed};
+        scheduler_at(chip->scheduler, &timed->event, timed->input->ticks);
+    }
+}
+
 /* The probes measure regions, but only while profiling, and they do not know the file's lines. */
 static bool check_location(struct chip *chip, const char *location, struct error *error)
 {
@@ -252,13 +271,10 @@ bool wiring_attach(struct chip *chip, struct error *error)
     chip->inputs = alloc_zeroed(board->inputs.count + 1, sizeof *chip->inputs);
     for (size_t i = 0; i < board->inputs.count; i++) {
         struct timed_input *timed = &chip->inputs[i];
-        *timed = (struct timed_input){
-            .chip = chip, .input = &board->inputs.items[i], .event = {.fire = apply_input, .device = timed}};
+        *timed = (struct timed_input){.chip = chip, .input = &board->inputs.items[i]};
         if (!resolve_input(chip, timed, error))
             return error_prefix(error, "%s:%u", board->path, timed->input->line);
     }
-    for (size_t i = 0; i < board->inputs.count; i++)
-        if (board->inputs.items[i].ticks != TICKS_NEVER)
-            scheduler_at(chip->scheduler, &chip->inputs[i].event, board->inputs.items[i].ticks);
+    schedule_inputs(chip, board->inputs.count);
     return true;
 }

@@ -1,6 +1,8 @@
 """Choosing the device, its memory map, and what a board file may say of both."""
 
+import sqlite3
 import unittest
+from contextlib import closing
 
 from cases import board_file
 from harness import Text, build, emulate
@@ -96,6 +98,13 @@ class Devices(unittest.TestCase):
     def test_a_board_adds_memory_to_an_ra8(self):
         built = image("REG32(0x60000000) = 9; CHECK(REG32(0x60000000) == 9 && REG8(0x4001E026) == 1)")
         emulate(built, "--board", board_file("[memory]\nexternal = 0x60000000, 1M"))
+
+    def test_inputs_come_by_time_and_then_by_line(self):
+        lines = [(time, f"analog 1 {number}mV") for number, time in enumerate([3, 1, 2, 1, 3, 2, 1] * 5)]
+        board = board_file("[inputs]\n" + "".join(f"{time}ns = {what}\n" for time, what in lines))
+        with closing(sqlite3.connect(emulate(image(), "--board", board).profile)) as saved:
+            marked = [text for text, in saved.execute("SELECT text FROM markers WHERE text LIKE 'analog%' ORDER BY id")]
+        self.assertEqual(marked, [what for _, what in sorted(lines, key=lambda line: line[0])])
 
     def test_names_that_the_image_or_the_chip_lacks_are_refused_by_line(self):
         for text, cause in [
