@@ -24,15 +24,12 @@ enum {
     EXIT_STACK_RESIZED = 32, /* by an amount that was not known before it ran */
 };
 
-enum engine_kind { ON_HOST, ON_UNICORN, ENGINE_KINDS };
-
 #define NOT_CHAINED (UINT64_C(1) << 62)
 
 struct exit {
     struct core_counters cost;
-    struct block *to; /* where it led last time */
-    /* For each engine, flow_key of that address while the way there needs no checks. */
-    uint64_t shortcut[ENGINE_KINDS];
+    struct block *to;  /* where it led last time */
+    uint64_t shortcut; /* flow_key of that address while the way there needs no checks */
     /* Its cycles while the host has a shortcut here, and otherwise more than are ever left before something
      * is due, so that a hot block makes one test for both. */
     uint64_t chained_cycles;
@@ -52,15 +49,13 @@ struct block {
     uint32_t end, last_address, function;
     uint32_t permitted; /* the protection key under which it was found fetchable */
 
-    uint32_t sp_depth;              /* how far below its value at entry SP goes */
-    uint64_t cleared[ENGINE_KINDS]; /* like an exit's shortcut, for a call or return to it */
-    struct exit exits[2];           /* by falling through, and by a taken branch */
+    uint32_t sp_depth;    /* how far below its value at entry SP goes */
+    uint64_t cleared;     /* like an exit's shortcut, for a call or return to it */
+    struct exit exits[2]; /* by falling through, and by a taken branch */
 
-    /* For Unicorn. */
-
-    uint32_t fall_through; /* the address that means its branch was not taken */
-    int32_t sp_change;
-    struct rewrite *rewrite; /* NULL until Unicorn has met it */
+    struct nest *nest; /* what Unicorn runs it in, if anything */
+    uint32_t offers;   /* how often Unicorn has been asked to */
+    uint8_t nest_node;
 
     uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */
     struct step *steps;
@@ -73,6 +68,12 @@ struct block {
     bool spins;            /* it loops to itself on integer registers alone */
     struct insn ops[];
 };
+
+/* Since the counts were last handed to the recorder. */
+static inline uint64_t block_passes(const struct block *block, unsigned taken)
+{
+    return block->passes_granted[taken] - block->exits[taken].countdown;
+}
 
 static inline uint8_t block_it_state(const struct block *block)
 {

@@ -24,7 +24,7 @@ void block_cache_open(struct block_cache *cache)
 static void free_blocks(struct block_cache *cache)
 {
     for (size_t i = 0; i < cache->all.count; i++) {
-        free(cache->all.items[i]->rewrite);
+
         free(cache->all.items[i]->fused);
         free(cache->all.items[i]);
     }
@@ -144,7 +144,7 @@ void block_cache_harvest(struct core *core, bool keep)
         struct block *block = core->blocks.all.items[i];
         uint64_t passes[2];
         for (unsigned taken = 0; taken < 2; taken++) {
-            passes[taken] = block->passes_granted[taken] - block->exits[taken].countdown;
+            passes[taken] = block_passes(block, taken);
             block->passes_granted[taken] = block->exits[taken].countdown;
         }
         if (keep && !core->machine->settings.count_each_instruction && (passes[0] || passes[1]))

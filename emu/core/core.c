@@ -80,7 +80,7 @@ struct core *core_open(struct machine *machine, const struct core_settings *sett
 
 void core_close(struct core *core)
 {
-    unicorn_engine_close(core->unicorn);
+    unicorn_engine_close(core);
     wait_release(core);
     block_cache_close(&core->blocks);
     processor_release(&core->processor);
@@ -280,7 +280,7 @@ void core_run(struct core *core, uint64_t horizon)
         wait_end(core);
         unicorn_engine_forget(core);
         core->block = core->blocks.nowhere;
-        core->history = (struct history){0};
+
         block_cache_empty(core);
     }
     if (p->nvic.pending.words_in_use && !core->watches_visited && nvic_preempting(p, true))

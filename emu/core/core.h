@@ -15,7 +15,7 @@ struct core {
     struct block *block;           /* the one that is running */
     struct core_recorder *recorder;
     const uint32_t *stack_mark;
-    bool in_segments; /* for Unicorn's hook */
+
     uint32_t noted_sp;
     /* The generation of valid shortcuts, shifted to lie above an address, and what it depends on. */
     uint64_t generation;

@@ -28,7 +28,7 @@ static void report_fault(struct core *core, uint32_t pc, uint32_t sp)
                                   .cause = p->fault_cause,
                                   .has_address = p->fault_has_address,
                                   .address = p->fault_address};
-    history_add_detour(&core->history, pc);
+
     history_describe(&core->history, &fault);
     machine_marker(core->machine, MARKER_FAULT, p->fault_cause);
     if (host->fault)
@@ -81,7 +81,7 @@ void exceptions_take(struct core *core)
     struct processor *p = &core->processor;
     uint32_t pc = p->pc, sp = p->cpu.r[REG_SP];
     wait_end(core);
-    history_add_detour(&core->history, pc);
+
     struct exception_transfer transfer = exception_enter(p);
     if (transfer.entered)
         report_entry(core, &transfer, pc, sp,
@@ -133,7 +133,7 @@ void exceptions_branch(struct core *core, uint32_t target, unsigned events, uint
     p->pc = target & ~1U;
     p->thumb = target & 1;
     p->it_state = 0;
-    history_add_detour(&core->history, p->pc);
+
     bool may_return = !(events & EXIT_CALL);
     if (may_return && p->exception && target >> 24 == EXC_RETURN_PREFIX) {
         return_from_exception(core, target);

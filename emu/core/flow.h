@@ -7,17 +7,18 @@ void flow_exit_expired(struct core *core, struct block *block, unsigned taken);
 struct block *flow_link(struct core *core, struct block *block, unsigned taken, uint32_t address);
 void flow_report(struct core *core, unsigned events, uint32_t return_address, struct landing to);
 
-ALWAYS_INLINE void flow_add(struct core *core, const struct exit *exit)
+ALWAYS_INLINE void flow_add(struct core *core, const struct exit *exit, uint32_t address)
 {
     core->counters.instructions += exit->cost.instructions;
     core->counters.cycles += exit->cost.cycles;
-    history_add(&core->history, exit);
+    if (exit->taken)
+        history_add(&core->history, core->block->last_address, address);
 }
 
 /* Counts a block that ran to its end. */
-ALWAYS_INLINE void flow_count(struct core *core, struct block *block, unsigned taken)
+ALWAYS_INLINE void flow_count(struct core *core, struct block *block, unsigned taken, uint32_t address)
 {
-    flow_add(core, &block->exits[taken]);
+    flow_add(core, &block->exits[taken], address);
     if (UNLIKELY(--block->exits[taken].countdown == 0))
         flow_exit_expired(core, block, taken);
 }
@@ -27,7 +28,7 @@ ALWAYS_INLINE struct block *flow_leave(struct core *core, struct block *block, u
                                        uint32_t address)
 {
     const struct exit *exit = &block->exits[taken];
-    flow_count(core, block, taken);
+    flow_count(core, block, taken, address);
     struct block *next = exit->to->address == address ? exit->to : flow_link(core, block, taken, address);
     if (exit->events)
         flow_report(core, exit->events, block->end, (struct landing){address, next->function});
@@ -79,16 +80,16 @@ ALWAYS_INLINE uint64_t flow_key(const struct core *core, uint32_t address)
 /* `next` has just passed every check. They hold for this generation, so later passes need not make them.
  * `block` is NULL if leaving it always needs attention. */
 static inline void flow_open_shortcut(struct core *core, struct block *block, unsigned taken,
-                                      struct block *next, enum engine_kind engine)
+                                      struct block *next)
 {
     if (next->watched)
         return;
-    next->cleared[engine] = flow_key(core, next->address);
+    next->cleared = flow_key(core, next->address);
     if (!block || block->exits[taken].events || next->sp_depth || block->flow == FLOW_PAUSE)
         return;
     struct exit *exit = &block->exits[taken];
-    exit->shortcut[engine] = next->cleared[engine];
-    if (engine == ON_HOST && exit->chained_cycles == NOT_CHAINED) {
+    exit->shortcut = next->cleared;
+    if (exit->chained_cycles == NOT_CHAINED) {
         exit->chained_cycles = exit->cost.cycles;
         *ARRAY_PUSH(core->blocks.chained) = exit;
     }
@@ -99,52 +100,44 @@ ALWAYS_INLINE bool flow_has_time(const struct core *core, const struct exit *exi
     return exit->countdown != 1 && core->counters.cycles + exit->cost.cycles < core->processor.due;
 }
 
-ALWAYS_INLINE void flow_take_shortcut(struct core *core, struct exit *exit, struct block *next,
-                                      enum engine_kind engine)
+ALWAYS_INLINE void flow_take_shortcut(struct core *core, struct exit *exit, struct block *next)
 {
-    core->block = next;
     exit->countdown--;
-    flow_add(core, exit);
-    if (engine == ON_UNICORN)
-        core->processor.cpu.r[REG_SP] += (uint32_t)next->sp_change;
+    flow_add(core, exit, next->address);
+    core->block = next;
 }
 
 /* The common paths. Each leaves the running block and enters the next, unless something needs attention. */
 
-ALWAYS_INLINE bool flow_try_branch(struct core *core, struct exit *exit, uint32_t address,
-                                   enum engine_kind engine)
+ALWAYS_INLINE bool flow_try_branch(struct core *core, struct exit *exit, uint32_t address)
 {
-    if (UNLIKELY(exit->shortcut[engine] != flow_key(core, address) || !flow_has_time(core, exit)))
+    if (UNLIKELY(exit->shortcut != flow_key(core, address) || !flow_has_time(core, exit)))
         return false;
-    flow_take_shortcut(core, exit, exit->to, engine);
+    flow_take_shortcut(core, exit, exit->to);
     return true;
 }
 
-ALWAYS_INLINE bool flow_try_call(struct core *core, struct block *block, uint32_t address,
-                                 enum engine_kind engine)
+ALWAYS_INLINE bool flow_try_call(struct core *core, struct block *block, uint32_t address)
 {
     struct exit *exit = &block->exits[1];
     struct block *next = block_cache_recent(&core->blocks, address);
     uint32_t sp = core->processor.cpu.r[REG_SP];
-    if (UNLIKELY(next->cleared[engine] != flow_key(core, address) || !flow_has_time(core, exit) ||
-                 (engine == ON_UNICORN && sp - next->sp_depth < core->processor.cpu.stack_limit)))
+    if (UNLIKELY(next->cleared != flow_key(core, address) || !flow_has_time(core, exit)))
         return false;
-    flow_take_shortcut(core, exit, next, engine);
+    flow_take_shortcut(core, exit, next);
     recorder_call(core->recorder, (struct landing){address, next->function}, block->end, sp);
     flow_check_stack(core, next, sp);
     return true;
 }
 
-ALWAYS_INLINE bool flow_try_return(struct core *core, struct block *block, uint32_t address,
-                                   enum engine_kind engine)
+ALWAYS_INLINE bool flow_try_return(struct core *core, struct block *block, uint32_t address)
 {
     struct exit *exit = &block->exits[1];
     struct block *next = block_cache_recent(&core->blocks, address);
     uint32_t sp = core->processor.cpu.r[REG_SP];
-    if (UNLIKELY(next->cleared[engine] != flow_key(core, address) || next->sp_depth ||
-                 !flow_has_time(core, exit)))
+    if (UNLIKELY(next->cleared != flow_key(core, address) || next->sp_depth || !flow_has_time(core, exit)))
         return false;
-    flow_take_shortcut(core, exit, next, engine);
+    flow_take_shortcut(core, exit, next);
     recorder_return(core->recorder, (struct landing){address, next->function}, sp);
     return true;
 }

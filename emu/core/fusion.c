@@ -77,8 +77,9 @@ ALWAYS_INLINE const struct insn *leave_by(struct cpu *cpu, const struct insn *op
             struct block *next = exit->to;
             core->counters.cycles = cycles;
             core->counters.instructions += exit->cost.instructions;
+            if (taken)
+                history_add(&core->history, core->block->last_address, op->imm - 1);
             core->block = next;
-            history_add(&core->history, exit);
             return next->entry->run(cpu, next->entry);
         }
         exit->countdown = 1;
@@ -126,8 +127,7 @@ INSN_HANDLER(end_loop)
 ALWAYS_INLINE const struct insn *go_to(struct cpu *cpu, const struct insn *op, uint32_t target, bool calls)
 {
     struct core *core = core_of(cpu);
-    if (calls ? flow_try_call(core, core->block, target - 1, ON_HOST)
-              : flow_try_return(core, core->block, target - 1, ON_HOST))
+    if (calls ? flow_try_call(core, core->block, target - 1) : flow_try_return(core, core->block, target - 1))
         return core->block->entry->run(cpu, core->block->entry);
     return thumb_exchange(cpu, op, target);
 }

@@ -1,33 +1,33 @@
-/* The last blocks that a core ran, for a fault to show the branches that led to it and to choose an engine.
- */
+/* The last branches that a core took, for a fault to show. */
 #pragma once
 
-#include "emu/core/block.h"
 #include "emu/core/machine.h"
+#include "emu/isa/cpu.h"
 
 struct history {
     uint8_t next;
-    /* The exits taken. Beside NULL, `detours` has where the exit before it led, which no block then ran. */
-    const struct exit *exits[UINT8_MAX + 1];
-    uint32_t detours[UINT8_MAX + 1];
+    uint64_t branches[UINT8_MAX + 1]; /* 0 where there is none */
 };
 
-ALWAYS_INLINE void history_add(struct history *history, const struct exit *exit)
+ALWAYS_INLINE uint64_t history_branch(uint32_t from, uint32_t to)
 {
-    history->exits[history->next++] = exit;
+    return (uint64_t)to << 32 | from | 1;
 }
 
-/* The core was about to run `address`, or had begun the block there, but goes elsewhere. */
-static inline void history_add_detour(struct history *history, uint32_t address)
+ALWAYS_INLINE void history_add_branch(struct history *history, uint64_t branch)
 {
-    history->detours[history->next] = address;
-    history_add(history, NULL);
+    history->branches[history->next++] = branch;
 }
 
-struct history_shape {
-    unsigned blocks, instructions, transfers; /* the last are calls, returns and jumps between functions */
-};
+ALWAYS_INLINE void history_add(struct history *history, uint32_t from, uint32_t to)
+{
+    history_add_branch(history, history_branch(from, to));
+}
 
-struct history_shape history_shape(const struct history *history);
-/* Fills in a fault's branches. The last entry must be a detour. */
+/* Branches were taken in an unknown order, so no earlier one is shown. */
+static inline void history_clear(struct history *history)
+{
+    history_add_branch(history, 0);
+}
+
 void history_describe(const struct history *history, struct machine_fault *fault);

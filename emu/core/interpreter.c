@@ -18,7 +18,7 @@ static void stop_before(struct core *core, const struct block *block, unsigned s
 {
     for (unsigned i = 0; i < step && !core->machine->settings.count_each_instruction; i++)
         tally_step(core, &block->steps[i]);
-    history_add_detour(&core->history, block->steps[0].address);
+
     core->counters.instructions += step;
     core->counters.cycles += block->steps[step].cycles_before;
     core->last_address = block->steps[step ? step - 1 : 0].address;
@@ -30,7 +30,7 @@ static void handle_trap(struct core *core, struct block *block, const struct ins
 {
     if (core->processor.cpu.trap == TRAP_EXCHANGE) {
         uint32_t target = core->processor.cpu.r[REG_PC];
-        flow_count(core, block, 1);
+        flow_count(core, block, 1, target & ~1U);
         core->last_address = block->last_address;
         exceptions_branch(core, target, block->exits[1].events, block->end);
     } else {
@@ -59,7 +59,7 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
         flow_pause(core, next);
         return NULL;
     }
-    flow_open_shortcut(core, block, pc & 1, next, ON_HOST);
+    flow_open_shortcut(core, block, pc & 1, next);
     flow_enter(core, next);
     return next;
 }
@@ -80,13 +80,13 @@ void interpreter_run(struct core *core, struct block *block)
         uint32_t pc = cpu->r[REG_PC] ? cpu->r[REG_PC] : block->end;
         bool went_on = false;
         if (!(pc & 1))
-            went_on = flow_try_branch(core, &block->exits[0], pc, ON_HOST);
+            went_on = flow_try_branch(core, &block->exits[0], pc);
         else if (LIKELY(!block->exits[1].events))
-            went_on = flow_try_branch(core, &block->exits[1], pc - 1, ON_HOST);
+            went_on = flow_try_branch(core, &block->exits[1], pc - 1);
         else if (block->exits[1].events == EXIT_CALL)
-            went_on = flow_try_call(core, block, pc - 1, ON_HOST);
+            went_on = flow_try_call(core, block, pc - 1);
         else if (block->exits[1].events == EXIT_RETURN)
-            went_on = flow_try_return(core, block, pc - 1, ON_HOST);
+            went_on = flow_try_return(core, block, pc - 1);
         block = LIKELY(went_on) ? core->block : go_on_with_checks(core, block, pc);
     } while (block);
 }
@@ -97,14 +97,6 @@ void interpreter_finish_block(struct core *core, unsigned step)
     const struct insn *op = &core->block->ops[core->block->steps[step].first_op];
     cpu->r[REG_PC] = core->block->end;
     leave(core, core->block, op->run(cpu, op));
-}
-
-void interpreter_finish_branch(struct core *core, uint32_t target, bool taken)
-{
-    struct cpu *cpu = &core->processor.cpu;
-    bool exchanges = core->block->flow != FLOW_BRANCH && taken;
-    cpu->r[REG_PC] = taken ? target : core->block->end;
-    leave(core, core->block, exchanges ? thumb_exchange(cpu, core->block->ops, target) : NULL);
 }
 
 /* The `insn` mode's own count of a block's last instruction, whose cost depends on the way out. */
@@ -153,7 +145,7 @@ bool interpreter_spin(struct core *core, struct block *block, unsigned *passes, 
             if (trapped || !(cpu->r[REG_PC] & 1))
                 exit = leave(core, block, trapped);
             else
-                flow_count(core, block, 1);
+                flow_count(core, block, 1, block->steps[0].address);
         }
         if (exit != &block->exits[1])
             return true;

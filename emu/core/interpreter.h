@@ -10,8 +10,6 @@ void interpreter_run(struct core *core, struct block *block);
 bool interpreter_spin(struct core *core, struct block *block, unsigned *passes, unsigned limit);
 /* Runs the rest of the block that is running, from one of its instructions. */
 void interpreter_finish_block(struct core *core, unsigned step);
-/* The running block's instructions are done, and it goes to `target`, which has its Thumb bit. */
-void interpreter_finish_branch(struct core *core, uint32_t target, bool taken);
 
 typedef void step_hook(struct core *core);
 /* Runs the first `count` instructions of a block one at a time, calling `hook`, if any, after each. Gives the

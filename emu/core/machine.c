@@ -208,7 +208,7 @@ void machine_skip_function(struct machine *machine, uint32_t address, uint64_t r
 static uint32_t read_register(void *data, unsigned core, unsigned number)
 {
     const struct processor *p = &((struct machine *)data)->cores[core]->processor;
-    return number == REG_PC ? p->pc : unicorn_engine_register(((struct machine *)data)->cores[core], number);
+    return number == REG_PC ? p->pc : p->cpu.r[number];
 }
 
 static bool read_memory(void *data, uint32_t address, void *bytes, size_t size)

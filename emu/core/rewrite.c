@@ -2,200 +2,225 @@
 
 #include "emu/core/core.h"
 #include "emu/core/decode.h"
+#include "emu/core/unicorn_cpu.h"
 #include "emu/isa/thumb/thumb.h"
 
-struct planner {
-    struct rewrite plan;
-    struct segment segments[BLOCK_MAX_STEPS];
-    struct patch patches[2 * BLOCK_MAX_STEPS];
-    struct segment *open; /* NULL between segments */
-    uint32_t changed;     /* registers whose alignment may differ from when the segment began */
-};
-
 struct instruction {
-    const struct step *step;
-    unsigned index;
+    uint8_t step, condition;
+    bool in_it, reads_pc;
     uint32_t word;
     struct insn op;
     struct insn_facts facts;
 };
 
-enum { BRANCH_TO_SELF = 0xE7FE, NOP = 0xBF00, IT_OF_ONE = 0xBF08, MOV_REGISTER = 0x4600 };
-
-static void add_patch(struct planner *planner, struct patch patch)
+static bool decode(const struct processor *p, const struct step *step, struct instruction *at)
 {
-    planner->patches[planner->plan.patch_count++] = patch;
-    planner->open->patch_count++;
-}
-
-static void close_segment(struct planner *planner, uint32_t end)
-{
-    planner->open->size = end - planner->open->address;
-    planner->open = NULL;
-}
-
-/* Ends the segment before `address`, with a branch to it that only this translation sees. */
-static void cut(struct planner *planner, uint32_t address)
-{
-    if (planner->open) {
-        add_patch(planner, (struct patch){address, {BRANCH_TO_SELF}, 2});
-        close_segment(planner, address + 2);
-    }
-}
-
-static void open_segment(struct planner *planner, const struct instruction *at)
-{
-    planner->open = &planner->segments[planner->plan.segment_count++];
-    *planner->open = (struct segment){.address = at->step->address,
-                                      .first_step = (uint8_t)at->index,
-                                      .host_step = NO_STEP,
-                                      .first_patch = (uint8_t)planner->plan.patch_count};
-    planner->changed = 0;
-    planner->plan.possible &= !at->step->it_state;
-}
-
-static uint16_t narrow_move(unsigned rd, unsigned rm)
-{
-    return (uint16_t)(MOV_REGISTER | (rd & 8) << 4 | rm << 3 | (rd & 7));
-}
-
-/* The 16-bit instruction that, inside an IT block, gives a select's second result; or 0. */
-static uint16_t select_alternative(const struct insn *op)
-{
-    enum { MOV_ZERO = 0x2000, ADD_ONE = 0x1C40, MVN = 0x43C0, NEGATE = 0x4240 };
-    if (!op->imm && !op->imm2 && op->m != REG_ZERO)
-        return narrow_move(op->d, op->m);
-    if (op->d < 8 && op->m == REG_ZERO && !op->imm)
-        return (uint16_t)(MOV_ZERO | op->d << 8 | op->imm2);
-    if (op->d >= 8 || op->m >= 8)
-        return 0;
-    return (uint16_t)((!op->imm ? ADD_ONE : op->imm2 ? NEGATE : MVN) | op->m << 3 | op->d);
-}
-
-static bool replace_select(const struct insn *op, uint16_t halfwords[2])
-{
-    bool keeps_second = op->d == op->m && !op->imm && !op->imm2 && op->n != REG_ZERO;
-    halfwords[0] = (uint16_t)(IT_OF_ONE | (keeps_second ? op->x : op->x ^ 1) << 4);
-    halfwords[1] = keeps_second ? narrow_move(op->d, op->n) : op->d == op->n ? select_alternative(op) : 0;
-    return halfwords[1] != 0;
-}
-
-/* Tries to say the same in older instructions of the same size. */
-static bool replace(struct planner *planner, const struct instruction *at)
-{
-    struct patch patch = {at->step->address, {NOP, NOP}, at->facts.size};
-    bool is_select = (at->word & 0xFFF0C000) == 0xEA508000 && at->facts.reads & USES_FLAGS;
-    if ((at->word & 0xFFF0FFFF) == 0xF040E001) /* DLS */
-        patch.halfwords[0] = narrow_move(REG_LR, at->op.n);
-    else if (at->op.run != thumb_nop && !(is_select && replace_select(&at->op, patch.halfwords)))
+    at->in_it = step->it_state != 0;
+    at->condition =
+        at->in_it && step->it_state >> 4 < CONDITION_ALWAYS ? step->it_state >> 4 : CONDITION_ALWAYS;
+    if (!decode_fetch(p->bus, p->number, step->address, &at->word) ||
+        !decode_word(at->word, step->address, at->in_it, p->model.armv81, &at->op, &at->facts))
         return false;
-    add_patch(planner, patch);
+    struct insn moved;
+    struct insn_facts facts;
+    decode_word(at->word, step->address + 4, at->in_it, p->model.armv81, &moved, &facts);
+    at->reads_pc = moved.imm != at->op.imm || moved.imm2 != at->op.imm2;
+    return !((at->facts.reads | at->facts.writes) & 1U << REG_PC) && !at->facts.sets_sp &&
+           !(at->in_it && at->facts.sp_change) && !at->facts.needs_fpu &&
+           !(at->facts.accesses_memory && !unicorn_cpu_handles_memory());
+}
+
+/* The next instruction is one at which Unicorn may stop. */
+static void add_stop(struct rewrite *rewrite, unsigned step, unsigned borrowed)
+{
+    *ARRAY_PUSH(rewrite->stops) = (struct stop_site){
+        .halfword = (uint16_t)rewrite->body.count, .step = (uint8_t)step, .borrowed = (uint8_t)borrowed};
+}
+
+/* Inside an IT block, even one that always holds, a 16-bit instruction leaves the flags alone. */
+static void copy(struct rewrite *rewrite, const struct instruction *at, unsigned condition)
+{
+    if (at->in_it)
+        write_it(&rewrite->body, condition);
+    if (at->facts.accesses_memory)
+        add_stop(rewrite, at->step, NOTHING_BORROWED);
+    write_word(&rewrite->body, at->word);
+}
+
+/* Unicorn does not fault on an unaligned LDM or LDRD, so it stops before one. */
+static void rewrite_aligned(struct rewrite *rewrite, const struct instruction *at)
+{
+    thumb_code *code = &rewrite->body;
+    const struct insn *op = &at->op;
+    write_to_single(code, S_BORROWED, REG_BORROWED);
+    write_shift(code, REG_BORROWED, op->n, SHIFT_LEFT, 30);
+    write_skip(code, REG_BORROWED, true, 1);
+    add_stop(rewrite, at->step, REG_BORROWED);
+    write_stop(code);
+    write_from_single(code, REG_BORROWED, S_BORROWED);
+    bool overwrites_base = (at->word & 0xFF700000) == 0xE9500000 && op->d == op->n;
+    if (!overwrites_base) {
+        copy(rewrite, at, CONDITION_ALWAYS);
+        return;
+    }
+    /* LDRD loads its first register before the second word can be refused. */
+    write_to_single(code, S_BORROWED, op->n);
+    add_stop(rewrite, at->step, op->n);
+    write_word(code, at->word);
+}
+
+static bool rewrite_relative(struct rewrite *rewrite, const struct instruction *at)
+{
+    thumb_code *code = &rewrite->body;
+    struct insn simple;
+    if (thumb_form_of(&at->op, &simple) == FORM_ADD && simple.n == REG_ZERO) {
+        write_constant(code, simple.d, simple.imm);
+        return true;
+    }
+    if (!at->facts.accesses_memory || at->facts.transfers)
+        return false;
+    unsigned rt = at->op.d;
+    uint32_t load = at->facts.size == 2 ? 0xF8D00000 : (at->word & 0xFF700000) | 0x800000;
+    write_to_single(code, S_BORROWED, rt);
+    write_constant(code, rt, at->op.imm);
+    add_stop(rewrite, at->step, rt);
+    write_word(code, load | rt << 16 | rt << 12);
     return true;
 }
 
-/* Leaves an instruction to the host. A loop's end is expected to branch, and anything else not to. */
-static void hand_over(struct planner *planner, const struct instruction *at)
+/* When its condition fails, a select gives (Rm ^ imm) + imm2. */
+static void rewrite_select(thumb_code *code, const struct insn *op)
 {
-    uint32_t end = at->step->address + at->facts.size;
-    bool loops = at->facts.flow == FLOW_BRANCH && at->facts.target < end;
-    uint32_t offset = (loops ? at->facts.target : end) - (at->step->address + 4);
-    struct patch patch = {at->step->address, {0xE000 | (offset >> 1 & 0x7FF)}, 2};
-    if (at->facts.size == 4) /* B.W, whose J bits are both set over so short a distance */
-        patch = (struct patch){
-            patch.address, {0xF000 | (offset >> 12 & 0x7FF), 0xB800 | (offset >> 1 & 0x7FF)}, 4};
-    add_patch(planner, patch);
-    planner->open->host_step = (uint8_t)at->index;
-    planner->open->reads = at->facts.reads;
-    planner->open->writes = at->facts.writes;
-    planner->open->saturates =
-        (at->word & 0xFFF00000) == 0xEA500000 && (at->word >> 16 & 1 || at->op.z == 32);
-    planner->open->sp_offset = planner->plan.sp_change;
-    close_segment(planner, end);
+    if (op->d != op->n) {
+        write_it(code, op->x);
+        if (op->n == REG_ZERO)
+            write_constant(code, op->d, 0);
+        else
+            write_move(code, op->d, op->n);
+    }
+    write_it(code, op->x ^ 1U);
+    if (op->m == REG_ZERO)
+        write_with_byte(code, op->imm && !op->imm2 ? WIDE_ORN : WIDE_ORR, op->d, REG_PC,
+                        !op->imm && op->imm2);
+    else if (op->imm2)
+        write_with_byte(code, op->imm ? WIDE_RSB : WIDE_ADD, op->d, op->m, !op->imm);
+    else
+        write_with_shift(code, op->imm ? WIDE_ORN : WIDE_ORR, op->d, REG_PC, op->m, SHIFT_LEFT, 0);
 }
 
-static bool host_can_take(const struct instruction *at)
+static void rewrite_long_shift(thumb_code *code, const struct insn *op, enum shift_kind kind)
 {
-    const struct insn_facts *facts = &at->facts;
-    return (facts->armv81 || facts->sets_sp) && !facts->needs_fpu && !facts->accesses_memory &&
-           facts->unit != UNIT_SYSTEM && facts->flow <= FLOW_BRANCH &&
-           (facts->flow == FLOW_NONE || at->op.x == LTPSIZE_OFF || facts->target <= at->step->address);
+    bool left = kind == SHIFT_LEFT;
+    unsigned from = left ? op->d : op->a, to = left ? op->a : op->d, amount = op->imm;
+    if (amount == 32) {
+        write_move(code, to, from);
+    } else {
+        write_shift(code, to, to, left ? SHIFT_LEFT : SHIFT_RIGHT, amount);
+        write_with_shift(code, WIDE_ORR, to, to, from, left ? SHIFT_RIGHT : SHIFT_LEFT, 32 - amount);
+    }
+    if (amount == 32 && left)
+        write_constant(code, from, 0);
+    else
+        write_shift(code, from, from, kind, amount);
 }
 
-/* Unicorn does not fault on an unaligned LDM or LDRD, so the hook looks at the base register first. */
-static void require_alignment(struct planner *planner, const struct instruction *at)
+static bool rewrite_armv81(thumb_code *code, const struct instruction *at)
 {
-    bool moves_pc = at->facts.transfers == 0;
-    if (at->op.n == REG_SP || at->op.n == REG_ZERO) {
-        planner->plan.possible &= !moves_pc || at->op.imm % 4 == 0;
-        return;
-    }
-    if (planner->changed >> at->op.n & 1) {
-        cut(planner, at->step->address);
-        open_segment(planner, at);
-    }
-    planner->open->aligned |= 1U << at->op.n;
-    planner->plan.possible &=
-        !moves_pc || (at->op.imm % 4 == 0 && (at->facts.reads == 1U << at->op.n || at->op.x == 2));
+    if ((at->word & 0xFFF0FFFF) == 0xF040E001) /* DLS */
+        write_move(code, REG_LR, at->op.n);
+    else if ((at->word & 0xFFF0C000) == 0xEA508000 && at->facts.reads & USES_FLAGS)
+        rewrite_select(code, &at->op);
+    else if ((at->word & 0xFFF1810F) == 0xEA50010F && at->op.z == 64)
+        rewrite_long_shift(code, &at->op, at->word >> 4 & 3);
+    else
+        return false;
+    return true;
 }
 
-static void plan_instruction(struct planner *planner, const struct instruction *at)
+static bool rewrite_plain(struct rewrite *rewrite, const struct instruction *at)
 {
-    struct rewrite *plan = &planner->plan;
-    const struct insn_facts *facts = &at->facts;
-    uint32_t address = at->step->address, end = address + facts->size;
-    bool in_it = at->step->it_state != 0, crosses_page = address / PAGE_BYTES != (end - 1) / PAGE_BYTES;
-    /* Unicorn ends a translation at a page's end, and before an instruction that crosses it. */
-    if (planner->open && crosses_page)
-        close_segment(planner, address);
-    if (!planner->open)
-        open_segment(planner, at);
-    if (facts->needs_alignment)
-        require_alignment(planner, at);
-
-    if (!facts->host_only && !facts->sets_sp) {
-        if (facts->flow != FLOW_NONE)
-            close_segment(planner, end);
-    } else if (in_it || crosses_page) {
-        plan->possible = false;
-    } else if (!replace(planner, at)) {
-        plan->possible &= host_can_take(at);
-        hand_over(planner, at);
+    bool checks_alignment = at->facts.needs_alignment && at->op.n != REG_SP;
+    if (at->op.run == thumb_nop)
+        return true;
+    if (!at->reads_pc && !at->facts.host_only && !checks_alignment) {
+        copy(rewrite, at, at->condition);
+        return true;
     }
-    if (planner->open && end / PAGE_BYTES != planner->open->address / PAGE_BYTES)
-        close_segment(planner, end);
-
-    bool only_steps_base = facts->transfers && facts->unit == UNIT_STORE;
-    planner->changed |= only_steps_base ? 0 : facts->writes;
-    plan->accesses_memory |= facts->accesses_memory;
-    plan->divides |= facts->unit == UNIT_DIVIDE;
-    plan->reloads_base |= rewrite_reloads_base(at->word);
-    plan->sp_is_unknown |= in_it && facts->sp_change;
-    plan->sp_change += in_it ? 0 : facts->sp_change;
-    plan->always_branches =
-        facts->flow != FLOW_NONE && facts->flow != FLOW_PAUSE && !facts->conditional && !in_it;
-    /* Where both ways out lead to one address, the hook cannot tell which was taken. */
-    plan->possible &= plan->always_branches || facts->flow == FLOW_NONE || facts->target != end;
+    thumb_code *code = &rewrite->body;
+    size_t gap = at->condition == CONDITION_ALWAYS ? SIZE_MAX : write_gap(code);
+    bool done = true;
+    if (at->facts.host_only)
+        done = at->facts.armv81 && rewrite_armv81(code, at);
+    else if (at->reads_pc)
+        done = rewrite_relative(rewrite, at);
+    else
+        rewrite_aligned(rewrite, at);
+    if (gap != SIZE_MAX && done)
+        write_branch_in_gap(code, gap, at->condition ^ 1U, code->count);
+    else if (gap != SIZE_MAX)
+        code->count = gap;
+    return done;
 }
 
-struct rewrite *rewrite_plan(const struct core *core, const struct block *block)
+/* Tests whether a register, shifted right, is zero. Both ways out give the borrowed register back first. */
+static void test_register(struct rewrite *rewrite, unsigned number, unsigned shift)
 {
-    const struct processor *p = &core->processor;
-    struct planner planner = {.plan.possible = !block->steps[block->step_count].it_state};
-    for (unsigned i = 0; i < block->step_count && planner.plan.possible; i++) {
-        struct instruction at = {.step = &block->steps[i], .index = i};
-        planner.plan.possible = decode_fetch(p->bus, p->number, at.step->address, &at.word) &&
-                                decode_word(at.word, at.step->address, at.step->it_state != 0,
-                                            p->model.armv81, &at.op, &at.facts);
-        if (planner.plan.possible)
-            plan_instruction(&planner, &at);
-    }
-    cut(&planner, block->end);
+    write_to_single(&rewrite->body, S_BORROWED, REG_BORROWED);
+    write_shift(&rewrite->body, REG_BORROWED, number, shift ? SHIFT_RIGHT : SHIFT_LEFT, shift);
+    rewrite->test = REG_BORROWED;
+    for (unsigned taken = 0; taken < 2; taken++)
+        write_from_single(&rewrite->after_test[taken], REG_BORROWED, S_BORROWED);
+}
 
-    size_t segment_bytes = planner.plan.segment_count * sizeof(struct segment),
-           patch_bytes = planner.plan.patch_count * sizeof(struct patch);
-    struct rewrite *plan = alloc_zeroed(1, sizeof *plan + segment_bytes + patch_bytes);
-    *plan = planner.plan;
-    plan->segments = memcpy(plan + 1, planner.segments, segment_bytes);
-    plan->patches = memcpy(plan->segments + plan->segment_count, planner.patches, patch_bytes);
-    return plan;
+static enum rewrite_ending rewrite_branch(struct rewrite *rewrite, const struct instruction *at)
+{
+    unsigned condition = 0;
+    enum thumb_branch branch = thumb_branch_of(&at->op, &condition);
+    rewrite->target = at->facts.target;
+    if (branch == BRANCH_ON_FLAGS) {
+        rewrite->test = (uint8_t)(at->in_it ? at->condition : condition);
+        return rewrite->test == CONDITION_ALWAYS ? ENDS_BRANCHING : ENDS_ON_FLAGS;
+    }
+    if (branch == BRANCH_IF_ZERO || branch == BRANCH_IF_NONZERO) {
+        rewrite->test = at->op.n;
+        return branch == BRANCH_IF_ZERO ? ENDS_ON_ZERO : ENDS_ON_NONZERO;
+    }
+    if (branch == BRANCH_LOOP_END) {
+        test_register(rewrite, REG_LR, 1);
+        write_with_byte(&rewrite->after_test[1], WIDE_SUB, REG_LR, REG_LR, 1);
+        return ENDS_ON_NONZERO;
+    }
+    if ((at->word & 0xFFF0F001) != 0xF040C001) /* WLS */
+        return ENDS_ON_HOST;
+    test_register(rewrite, at->op.n, 0);
+    write_move(&rewrite->after_test[0], REG_LR, at->op.n);
+    return ENDS_ON_ZERO;
+}
+
+struct rewrite rewrite_block(const struct core *core, const struct block *block)
+{
+    struct rewrite rewrite = {.ending = ENDS_FALLING};
+    struct instruction at = {0};
+    for (; at.step < block->step_count; at.step++) {
+        bool known = decode(&core->processor, &block->steps[at.step], &at);
+        if (known && at.facts.flow == FLOW_BRANCH)
+            rewrite.ending = rewrite_branch(&rewrite, &at);
+        else if (!known || at.facts.flow != FLOW_NONE || !rewrite_plain(&rewrite, &at))
+            rewrite.ending = ENDS_ON_HOST;
+        if (rewrite.ending == ENDS_ON_HOST) {
+            rewrite.runs_nothing = at.step == 0;
+            add_stop(&rewrite, at.step, NOTHING_BORROWED);
+            write_stop(&rewrite.body);
+            break;
+        }
+    }
+    return rewrite;
+}
+
+void rewrite_release(struct rewrite *rewrite)
+{
+    free(rewrite->body.items);
+    free(rewrite->after_test[0].items);
+    free(rewrite->after_test[1].items);
+    free(rewrite->stops.items);
 }
