@@ -145,7 +145,7 @@ static void set_exits(struct block *block, struct draft *draft, struct program_s
         struct exit *exit = &block->exits[taken];
         exit->cost.instructions = draft->step_count;
         exit->cost.cycles = block->steps[draft->step_count].cycles_before + timing.exit_cycles[taken];
-        exit->taken = taken;
+        exit->chained_events = NEVER_CHAINED;
         exit->chained_cycles = NOT_CHAINED;
         exit->to = draft->core->blocks.nowhere;
         exit->closes_loop = taken && backward && !(loops && is_plainly_work(draft));

@@ -2,6 +2,7 @@
  * they begin and end depends on the code alone, never on the engine that runs them. */
 #pragma once
 
+#include "emu/core/history.h"
 #include "emu/isa/insn.h"
 #include "prof/record/recorder.h"
 
@@ -25,19 +26,26 @@ enum {
 };
 
 #define NOT_CHAINED (UINT64_C(1) << 62)
+enum { NEVER_CHAINED = UINT8_MAX };
 
 struct exit {
     struct core_counters cost;
-    struct block *to;  /* where it led last time */
-    uint64_t shortcut; /* flow_key of that address while the way there needs no checks */
-    /* Its cycles while the host has a shortcut here, and otherwise more than are ever left before something
+    struct block *to;     /* where it led last time */
+    struct branch branch; /* its last address and that one */
+    /* Its cycles while the way there needs no checks, and otherwise more than are ever left before something
      * is due, so that a hot block makes one test for both. */
     uint64_t chained_cycles;
     uint32_t countdown; /* passes until flow_exit_expired */
     uint8_t events;
-    uint8_t patience; /* for a loop, the log of the passes between two looks at whether it is waiting */
+    uint8_t chained_events; /* what a hot block's handler would report by itself, or NEVER_CHAINED */
+    uint8_t patience;       /* for a loop, the log of the passes between two looks at whether it is waiting */
     bool closes_loop;
-    bool taken;
+};
+
+/* This follows a hot block's handlers, so that they reach the next block's with one load. */
+struct link {
+    struct block *block;
+    const struct insn *entries[2];
 };
 
 /* No protection key equals this. */
@@ -50,7 +58,7 @@ struct block {
     uint32_t permitted; /* the protection key under which it was found fetchable */
 
     uint32_t sp_depth;    /* how far below its value at entry SP goes */
-    uint64_t cleared;     /* like an exit's shortcut, for a call or return to it */
+    uint64_t cleared;     /* flow_key of its address, while it is hot and entering it needs no checks */
     struct exit exits[2]; /* by falling through, and by a taken branch */
 
     struct nest *nest; /* what Unicorn runs it in, if anything */
@@ -60,6 +68,7 @@ struct block {
     uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */
     struct step *steps;
     struct insn *fused;
+    struct link *link;
     const uint8_t *pages[2]; /* the host memory of its first and last bytes */
     struct block *next_in_bucket;
     uint8_t step_count;

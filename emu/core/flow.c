@@ -17,7 +17,7 @@ struct block *flow_link(struct core *core, struct block *block, unsigned taken, 
 {
     struct exit *exit = &block->exits[taken];
     exit->to = block_cache_get(core, address, taken ? 0 : block->steps[block->step_count].it_state);
-    exit->shortcut = 0;
+    exit->branch = (struct branch){block->last_address, address};
     exit->events &= (uint8_t)~EXIT_JUMP;
     if (!(exit->events & (EXIT_CALL | EXIT_RETURN | EXIT_INDIRECT)) && exit->to->function != block->function)
         exit->events |= EXIT_JUMP;

@@ -7,18 +7,18 @@ void flow_exit_expired(struct core *core, struct block *block, unsigned taken);
 struct block *flow_link(struct core *core, struct block *block, unsigned taken, uint32_t address);
 void flow_report(struct core *core, unsigned events, uint32_t return_address, struct landing to);
 
-ALWAYS_INLINE void flow_add(struct core *core, const struct exit *exit, uint32_t address)
+ALWAYS_INLINE void flow_add(struct core *core, const struct block *block, unsigned taken, uint32_t address)
 {
-    core->counters.instructions += exit->cost.instructions;
-    core->counters.cycles += exit->cost.cycles;
-    if (exit->taken)
-        history_add(&core->history, core->block->last_address, address);
+    core->counters.instructions += block->exits[taken].cost.instructions;
+    core->counters.cycles += block->exits[taken].cost.cycles;
+    if (taken)
+        history_add(&core->history, (struct branch){block->last_address, address});
 }
 
-/* Counts a block that ran to its end. */
+/* Counts a block that ran to its end, and goes on at `address`. */
 ALWAYS_INLINE void flow_count(struct core *core, struct block *block, unsigned taken, uint32_t address)
 {
-    flow_add(core, &block->exits[taken], address);
+    flow_add(core, block, taken, address);
     if (UNLIKELY(--block->exits[taken].countdown == 0))
         flow_exit_expired(core, block, taken);
 }
@@ -77,67 +77,34 @@ ALWAYS_INLINE uint64_t flow_key(const struct core *core, uint32_t address)
     return core->generation | address;
 }
 
-/* `next` has just passed every check. They hold for this generation, so later passes need not make them.
- * `block` is NULL if leaving it always needs attention. */
+/* `next` has just passed every check. They hold for this generation, so later passes need not make them. */
 static inline void flow_open_shortcut(struct core *core, struct block *block, unsigned taken,
                                       struct block *next)
 {
-    if (next->watched)
+    struct exit *exit = &block->exits[taken];
+    if (next->watched || !next->fused)
         return;
     next->cleared = flow_key(core, next->address);
-    if (!block || block->exits[taken].events || next->sp_depth || block->flow == FLOW_PAUSE)
+    if (exit->events != exit->chained_events || exit->chained_cycles != NOT_CHAINED ||
+        block->flow == FLOW_PAUSE)
         return;
+    exit->chained_cycles = exit->cost.cycles;
+    block->link->entries[taken] = next->entry;
+    *ARRAY_PUSH(core->blocks.chained) = exit;
+}
+
+/* Counts a block and enters the hot one at `address`, unless something needs attention. The recorder is not
+ * told. */
+ALWAYS_INLINE struct block *flow_try_leave(struct core *core, struct block *block, unsigned taken,
+                                           uint32_t address)
+{
     struct exit *exit = &block->exits[taken];
-    exit->shortcut = next->cleared;
-    if (exit->chained_cycles == NOT_CHAINED) {
-        exit->chained_cycles = exit->cost.cycles;
-        *ARRAY_PUSH(core->blocks.chained) = exit;
-    }
-}
-
-ALWAYS_INLINE bool flow_has_time(const struct core *core, const struct exit *exit)
-{
-    return exit->countdown != 1 && core->counters.cycles + exit->cost.cycles < core->processor.due;
-}
-
-ALWAYS_INLINE void flow_take_shortcut(struct core *core, struct exit *exit, struct block *next)
-{
+    struct block *next = block_cache_recent(&core->blocks, address);
+    if (UNLIKELY(next->cleared != flow_key(core, address) || exit->countdown == 1 ||
+                 core->counters.cycles + exit->cost.cycles >= core->processor.due))
+        return NULL;
     exit->countdown--;
-    flow_add(core, exit, next->address);
+    flow_add(core, block, taken, address);
     core->block = next;
-}
-
-/* The common paths. Each leaves the running block and enters the next, unless something needs attention. */
-
-ALWAYS_INLINE bool flow_try_branch(struct core *core, struct exit *exit, uint32_t address)
-{
-    if (UNLIKELY(exit->shortcut != flow_key(core, address) || !flow_has_time(core, exit)))
-        return false;
-    flow_take_shortcut(core, exit, exit->to);
-    return true;
-}
-
-ALWAYS_INLINE bool flow_try_call(struct core *core, struct block *block, uint32_t address)
-{
-    struct exit *exit = &block->exits[1];
-    struct block *next = block_cache_recent(&core->blocks, address);
-    uint32_t sp = core->processor.cpu.r[REG_SP];
-    if (UNLIKELY(next->cleared != flow_key(core, address) || !flow_has_time(core, exit)))
-        return false;
-    flow_take_shortcut(core, exit, next);
-    recorder_call(core->recorder, (struct landing){address, next->function}, block->end, sp);
-    flow_check_stack(core, next, sp);
-    return true;
-}
-
-ALWAYS_INLINE bool flow_try_return(struct core *core, struct block *block, uint32_t address)
-{
-    struct exit *exit = &block->exits[1];
-    struct block *next = block_cache_recent(&core->blocks, address);
-    uint32_t sp = core->processor.cpu.r[REG_SP];
-    if (UNLIKELY(next->cleared != flow_key(core, address) || next->sp_depth || !flow_has_time(core, exit)))
-        return false;
-    flow_take_shortcut(core, exit, next);
-    recorder_return(core->recorder, (struct landing){address, next->function}, sp);
-    return true;
+    return next;
 }

@@ -2,13 +2,14 @@
 
 void history_describe(const struct history *history, struct machine_fault *fault)
 {
-    unsigned count = 0;
-    while (count < FAULT_BRANCHES && history->branches[(uint8_t)(history->next - 1 - count)])
-        count++;
-    fault->branch_count = count;
-    for (unsigned i = 0; i < count; i++) {
-        uint64_t branch = history->branches[(uint8_t)(history->next - count + i)];
-        fault->branches[i].from = (uint32_t)branch & ~1U;
-        fault->branches[i].to = (uint32_t)(branch >> 32);
+    uint8_t first = history->next;
+    for (fault->branch_count = 0; fault->branch_count < FAULT_BRANCHES; fault->branch_count++, first--) {
+        struct branch before = history->branches[(uint8_t)(first - 1)];
+        if (!before.from && !before.to)
+            break;
+    }
+    for (unsigned i = 0; i < fault->branch_count; i++, first++) {
+        fault->branches[i].from = history->branches[first].from;
+        fault->branches[i].to = history->branches[first].to;
     }
 }

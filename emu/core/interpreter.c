@@ -64,6 +64,22 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
     return next;
 }
 
+/* For the branches that have no hot handler: tables, other indirect ones and Helium's loops. */
+ALWAYS_INLINE struct block *go_on_quickly(struct core *core, struct block *block, uint32_t pc)
+{
+    const struct exit *exit = &block->exits[1];
+    if (!(pc & 1) || exit->chained_events != NEVER_CHAINED)
+        return NULL;
+    struct block *next = flow_try_leave(core, block, 1, pc - 1);
+    if (!next)
+        return NULL;
+    unsigned events =
+        (exit->events & ~(unsigned)EXIT_JUMP) | (next->function != block->function ? EXIT_JUMP : 0);
+    if (events)
+        flow_report(core, events, block->end, (struct landing){next->address, next->function});
+    return next;
+}
+
 void interpreter_run(struct core *core, struct block *block)
 {
     struct cpu *cpu = &core->processor.cpu;
@@ -78,16 +94,8 @@ void interpreter_run(struct core *core, struct block *block)
             return;
         }
         uint32_t pc = cpu->r[REG_PC] ? cpu->r[REG_PC] : block->end;
-        bool went_on = false;
-        if (!(pc & 1))
-            went_on = flow_try_branch(core, &block->exits[0], pc);
-        else if (LIKELY(!block->exits[1].events))
-            went_on = flow_try_branch(core, &block->exits[1], pc - 1);
-        else if (block->exits[1].events == EXIT_CALL)
-            went_on = flow_try_call(core, block, pc - 1);
-        else if (block->exits[1].events == EXIT_RETURN)
-            went_on = flow_try_return(core, block, pc - 1);
-        block = LIKELY(went_on) ? core->block : go_on_with_checks(core, block, pc);
+        struct block *next = go_on_quickly(core, block, pc);
+        block = LIKELY(next) ? next : go_on_with_checks(core, block, pc);
     } while (block);
 }
 

@@ -152,15 +152,11 @@ void machine_note(struct machine *machine, const char *topic, const char *text)
 
 size_t machine_first_watch(const struct machine *machine, uint32_t address)
 {
-    size_t low = 0, high = machine->watches.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (machine->watches.items[middle].address < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    /* The halving has no branch to mispredict, since every allocation comes here. */
+    size_t first = 0;
+    for (size_t left = machine->watches.count; left; left /= 2)
+        first += (left - left / 2) * (machine->watches.items[first + left / 2].address < address);
+    return first;
 }
 
 bool machine_is_watched(const struct machine *machine, uint32_t address)

@@ -150,8 +150,8 @@ static void retrace(struct core *core, const struct nest *nest, unsigned first, 
         return;
     retrace(core, nest, first, node->parent);
     if (node->taken)
-        history_add(&core->history, block_of(nest, node->parent)->last_address,
-                    block_of(nest, last)->address);
+        history_add(&core->history, (struct branch){block_of(nest, node->parent)->last_address,
+                                                    block_of(nest, last)->address});
 }
 
 /* Returns whether it ran for as long as it was allowed to. */
@@ -168,7 +168,7 @@ static bool visit(struct core *core, const struct nest *nest, unsigned first, ui
     uint32_t laps_left = unicorn_cpu_single(unicorn, S_LAPS);
     bool out_of_laps = site->halfword < nest->trees.nodes[site->node].halfword;
     if (out_of_laps || laps_left != laps)
-        history_clear(&core->history);
+        history_add(&core->history, (struct branch){0});
     count_paths(core, nest, first, site->node);
     retrace(core, nest, laps_left == laps ? first : NO_NODE, site->node);
 

@@ -380,7 +380,7 @@ static bool follow(struct core *core, struct block *block)
         const struct exit *exit = interpreter_step(core, block, block->step_count, note_step);
         if (!exit || !core->wait.closer)
             return false;
-        hop.taken = exit->taken;
+        hop.taken = exit == &block->exits[1];
         trace->changes_frame |= exit->events != 0;
     }
     if (trace->hop_count ? known->block != block || known->taken != hop.taken || known->repeats != hop.repeats

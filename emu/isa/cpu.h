@@ -58,8 +58,7 @@ struct cpu {
     uint32_t r[REG_COUNT];
     uint32_t negative;                 /* N is bit 31 */
     uint32_t nonzero;                  /* Z is set when this is 0 */
-    uint32_t carry;                    /* C: 0 or 1 */
-    uint32_t overflow;                 /* V is bit 31 */
+    uint8_t carry, overflow;           /* 0 or 1 */
     uint32_t saturated, greater_equal; /* Q: 0 or 1; GE: four bits */
     uint32_t stack_limit;
     bool armv81, privileged;
@@ -82,8 +81,8 @@ struct insn;
 
 ALWAYS_INLINE uint32_t cpu_nzcv(const struct cpu *cpu)
 {
-    return (cpu->negative & 1U << 31) | (uint32_t)(cpu->nonzero == 0) << 30 | cpu->carry << 29 |
-           (cpu->overflow >> 31) << 28;
+    return (cpu->negative & 1U << 31) | (uint32_t)(cpu->nonzero == 0) << 30 | (uint32_t)cpu->carry << 29 |
+           (uint32_t)cpu->overflow << 28;
 }
 
 ALWAYS_INLINE void cpu_set_nzcv(struct cpu *cpu, uint32_t flags)
@@ -91,7 +90,23 @@ ALWAYS_INLINE void cpu_set_nzcv(struct cpu *cpu, uint32_t flags)
     cpu->negative = flags;
     cpu->nonzero = ~flags & 1U << 30;
     cpu->carry = flags >> 29 & 1;
-    cpu->overflow = flags << 3;
+    cpu->overflow = flags >> 28 & 1;
+}
+
+ALWAYS_INLINE uint32_t cpu_add_with_flags(struct cpu *cpu, uint32_t a, uint32_t b)
+{
+    int32_t sum = 0;
+    cpu->overflow = __builtin_add_overflow((int32_t)a, (int32_t)b, &sum);
+    cpu->carry = (uint32_t)sum < a;
+    return cpu->negative = cpu->nonzero = (uint32_t)sum;
+}
+
+ALWAYS_INLINE uint32_t cpu_subtract_with_flags(struct cpu *cpu, uint32_t a, uint32_t b)
+{
+    int32_t difference = 0;
+    cpu->overflow = __builtin_sub_overflow((int32_t)a, (int32_t)b, &difference);
+    cpu->carry = a >= b;
+    return cpu->negative = cpu->nonzero = (uint32_t)difference;
 }
 
 /* The golden ratio spreads neighbouring pages evenly, and keeps apart code and data that lie at the same
@@ -114,6 +129,16 @@ ALWAYS_INLINE uint8_t *cpu_span(const struct cpu *cpu, uint32_t address, uint32_
     if (!host)
         __builtin_unreachable();
     return host;
+}
+
+ALWAYS_INLINE uint32_t cpu_read_host(const uint8_t *host, unsigned size)
+{
+    uint32_t word = 0;
+    uint16_t halfword = 0;
+    if (size == 1)
+        return *host;
+    memcpy(size == 2 ? (void *)&halfword : &word, host, size);
+    return word | halfword;
 }
 
 /* Any access of 1, 2 or 4 bytes by the instruction `op`: devices, protection and faults included. With

@@ -21,9 +21,16 @@ struct insn {
 
 #define INSN_HANDLER(name) static const struct insn *name(struct cpu *cpu, const struct insn *op)
 
+ALWAYS_INLINE const struct insn *insn_run(struct cpu *cpu, const struct insn *op)
+{
+    /* This hides where the pointer came from, or GCC keeps the old one too and spends two moves on it. */
+    __asm__("" : "+r"(op));
+    return op->run(cpu, op);
+}
+
 ALWAYS_INLINE const struct insn *insn_next(struct cpu *cpu, const struct insn *op)
 {
-    return op[1].run(cpu, op + 1);
+    return insn_run(cpu, op + 1);
 }
 
 ALWAYS_INLINE const struct insn *insn_trap(struct cpu *cpu, const struct insn *op, enum trap trap)

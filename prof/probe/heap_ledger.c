@@ -1,8 +1,7 @@
 #include "prof/probe/heap_ledger.h"
 
+#include "prof/record/index_map.h"
 #include "support/text.h"
-
-#include <hashtab.h>
 
 enum { MAX_POOLS = 256, MAX_SITES = 1 << 16, MAX_LIVE_BLOCKS = 1 << 20 };
 
@@ -11,56 +10,37 @@ struct heap {
     struct profile_heap totals;
 };
 
-struct site_key {
-    uint32_t heap, address, site;
+/* Allocators hand the same addresses out again, so a block keeps its place for a while after it is freed. */
+enum { SPARE_PLACES = 1 << 12 };
+
+struct place {
+    struct heap_block block;
+    bool listed;
 };
 
 struct heap_ledger {
     const struct probe_context *context;
     ARRAY(struct heap) heaps;
     ARRAY(struct profile_heap_site) sites;
-    htab_t site_index, blocks;
+    ARRAY(struct place) places;
+    size_t listed_count;
+    struct index_map site_index, place_index;
     bool too_many_pools, too_many_sites, too_many_blocks;
 };
-
-static hashval_t hash_site(const void *item)
-{
-    const struct site_key *key = item;
-    return key->address * 31 + key->heap;
-}
-
-static int same_site(const void *left, const void *right)
-{
-    const struct site_key *a = left;
-    const struct site_key *b = right;
-    return a->address == b->address && a->heap == b->heap;
-}
-
-static hashval_t hash_block(const void *block)
-{
-    return ((const struct heap_block *)block)->address;
-}
-
-static int same_block(const void *left, const void *right)
-{
-    const struct heap_block *a = left;
-    const struct heap_block *b = right;
-    return a->address == b->address && a->fixed_size == b->fixed_size;
-}
 
 struct heap_ledger *heap_ledger_open(const struct probe_context *context)
 {
     struct heap_ledger *ledger = alloc_zeroed(1, sizeof *ledger);
     ledger->context = context;
-    ledger->site_index = htab_create(64, hash_site, same_site, free);
-    ledger->blocks = htab_create(256, hash_block, same_block, free);
+
     return ledger;
 }
 
 void heap_ledger_close(struct heap_ledger *ledger)
 {
-    htab_delete(ledger->site_index);
-    htab_delete(ledger->blocks);
+    index_map_clear(&ledger->site_index);
+    index_map_clear(&ledger->place_index);
+    free(ledger->places.items);
     free(ledger->heaps.items);
     free(ledger->sites.items);
     free(ledger);
@@ -92,20 +72,18 @@ uint32_t heap_ledger_heap(struct heap_ledger *ledger, struct heap_identity ident
 
 uint32_t heap_ledger_site(struct heap_ledger *ledger, uint32_t heap, struct landing caller)
 {
-    struct site_key key = {heap, caller.address, (uint32_t)ledger->sites.count};
-    if (ledger->sites.count >= MAX_SITES && !htab_find(ledger->site_index, &key)) {
+    uint32_t site = index_map_get(&ledger->site_index, pair_key(heap, caller.address));
+    if (site == INDEX_NONE && ledger->sites.count >= MAX_SITES) {
         ledger->too_many_sites = true;
         caller = (struct landing){0, PROFILE_NONE};
-        key.address = 0;
+        site = index_map_get(&ledger->site_index, pair_key(heap, 0));
     }
-    void **slot = htab_find_slot(ledger->site_index, &key, INSERT);
-    if (!*slot) {
-        struct site_key *kept = *slot = alloc_zeroed(1, sizeof key);
-        *kept = key;
-        *ARRAY_PUSH(ledger->sites) =
-            (struct profile_heap_site){.heap = heap, .function = caller.function, .address = caller.address};
-    }
-    return ((const struct site_key *)*slot)->site;
+    if (site != INDEX_NONE)
+        return site;
+    index_map_set(&ledger->site_index, pair_key(heap, caller.address), (uint32_t)ledger->sites.count);
+    *ARRAY_PUSH(ledger->sites) =
+        (struct profile_heap_site){.heap = heap, .function = caller.function, .address = caller.address};
+    return (uint32_t)ledger->sites.count - 1;
 }
 
 static void record_level(struct heap_ledger *ledger, unsigned core, uint32_t heap)
@@ -138,29 +116,62 @@ void heap_ledger_freed(struct heap_ledger *ledger, unsigned core, struct heap_bl
     record_level(ledger, core, ledger->sites.items[taken.site].heap);
 }
 
+static struct place *find_place(const struct heap_ledger *ledger, uint32_t address, bool fixed_size)
+{
+    uint32_t index = index_map_get(&ledger->place_index, pair_key(fixed_size, address));
+    return index == INDEX_NONE ? NULL : &ledger->places.items[index];
+}
+
+static struct place *add_place(struct heap_ledger *ledger, struct heap_block block)
+{
+    index_map_set(&ledger->place_index, pair_key(block.fixed_size, block.address),
+                  (uint32_t)ledger->places.count);
+    return ARRAY_PUSH(ledger->places);
+}
+
+static void drop_unlisted_places(struct heap_ledger *ledger)
+{
+    size_t count = ledger->places.count;
+    ledger->places.count = 0;
+    index_map_clear(&ledger->place_index);
+    for (size_t i = 0; i < count; i++) {
+        struct place place = ledger->places.items[i];
+        if (place.listed)
+            *add_place(ledger, place.block) = place;
+    }
+}
+
+static void unlist(struct heap_ledger *ledger, struct place *place)
+{
+    place->listed = false;
+    ledger->listed_count--;
+}
+
 bool heap_ledger_take(struct heap_ledger *ledger, uint32_t address, bool fixed_size, struct heap_block *block)
 {
-    struct heap_block key = {.address = address, .fixed_size = fixed_size};
-    void **slot = htab_find_slot(ledger->blocks, &key, NO_INSERT);
-    if (!slot)
+    struct place *place = find_place(ledger, address, fixed_size);
+    if (!place || !place->listed)
         return false;
-    *block = *(const struct heap_block *)*slot;
-    htab_clear_slot(ledger->blocks, slot);
+    *block = place->block;
+    unlist(ledger, place);
     return true;
 }
 
 void heap_ledger_put_back(struct heap_ledger *ledger, struct heap_block taken)
 {
-    if (htab_elements(ledger->blocks) >= MAX_LIVE_BLOCKS) {
+    if (ledger->listed_count >= MAX_LIVE_BLOCKS) {
         ledger->too_many_blocks = true;
         return;
     }
-    void **slot = htab_find_slot(ledger->blocks, &taken, INSERT);
-    if (*slot)
-        end_life(ledger, *(const struct heap_block *)*slot, false);
-    else
-        *slot = alloc_zeroed(1, sizeof taken);
-    *(struct heap_block *)*slot = taken;
+    if (ledger->places.count >= ledger->listed_count + ledger->listed_count / 4 + SPARE_PLACES)
+        drop_unlisted_places(ledger);
+    struct place *place = find_place(ledger, taken.address, taken.fixed_size);
+    if (!place)
+        place = add_place(ledger, taken);
+    if (place->listed)
+        end_life(ledger, place->block, false);
+    ledger->listed_count += !place->listed;
+    *place = (struct place){taken, true};
 }
 
 void heap_ledger_allocated(struct heap_ledger *ledger, struct heap_block block)
@@ -190,25 +201,15 @@ void heap_ledger_failed(struct heap_ledger *ledger, uint32_t heap)
     ledger->heaps.items[heap].totals.failures++;
 }
 
-struct drop {
-    struct heap_ledger *ledger;
-    unsigned core;
-};
-
-static int drop_block(void **slot, void *data)
-{
-    const struct drop *drop = data;
-    const struct heap_block *block = *slot;
-    if (block->core == drop->core) {
-        end_life(drop->ledger, *block, false);
-        htab_clear_slot(drop->ledger->blocks, slot);
-    }
-    return 1;
-}
-
 void heap_ledger_drop_blocks(struct heap_ledger *ledger, unsigned core)
 {
-    htab_traverse(ledger->blocks, drop_block, &(struct drop){ledger, core});
+    for (size_t i = 0; i < ledger->places.count; i++) {
+        struct place *place = &ledger->places.items[i];
+        if (place->listed && place->block.core == core) {
+            end_life(ledger, place->block, false);
+            unlist(ledger, place);
+        }
+    }
     for (uint32_t heap = 0; heap < ledger->heaps.count; heap++)
         record_level(ledger, core, heap);
 }

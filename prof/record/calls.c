@@ -1,17 +1,11 @@
 /* The quick path for calls, tail calls and returns. A call finds its node in a cache of edges. A return adds
  * one to a cached tally of the calls of its node that cost just the same, so the tree and the histograms are
  * touched only when a tally is evicted. */
-#include "prof/record/state.h"
+#include "prof/record/quick.h"
 
 #define OUT_OF_LINE __attribute__((noinline))
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 enum { QUICK_CHAIN = 8, INSTRUCTIONS_PER_MISS = 2048 };
-
-static inline size_t tally_slot(const struct core_recorder *core, uint64_t key)
-{
-    return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS) & core->tally_use.mask;
-}
 
 /* Counts a miss. A cache uses only the start of its array, which keeps it dense, until it misses too often.
  */
@@ -23,26 +17,6 @@ static bool grows(const struct core_recorder *core, struct cache_use *use)
     bool too_often = now - use->counted_from < (uint64_t)use->misses * INSTRUCTIONS_PER_MISS;
     *use = (struct cache_use){.mask = too_often ? use->mask * 2 + 1 : use->mask, .counted_from = now};
     return too_often;
-}
-
-/* The caller's node is the last thing known, so it joins after the multiplication. */
-static inline struct edge *edge_for(struct core_recorder *core, uint32_t site, uint32_t target)
-{
-    uint32_t place = (site + 3 * target) * UINT32_C(0x9E3779B1) >> (32 - CACHE_BITS);
-    return &core->edges[(place ^ core->top->node) & core->edge_use.mask];
-}
-
-static inline void push(struct core_recorder *core, uint32_t node, uint32_t symbol, uint32_t return_address,
-                        uint32_t sp, unsigned flags)
-{
-    struct frame *frame = ++core->top;
-    frame->entry.instructions = core->counters->instructions;
-    frame->entry.cycles = core->counters->cycles;
-    frame->return_address = return_address;
-    frame->sp = sp;
-    frame->node = node;
-    frame->flags = flags;
-    frame->symbol = symbol;
 }
 
 static void add_calls(struct core_recorder *core, uint32_t node, uint64_t instructions, uint64_t cycles,
@@ -71,12 +45,6 @@ void calls_flush(struct core_recorder *core)
         empty_tally(core, core->used_tallies[--core->used_tally_count]);
 }
 
-/* Node 0 is a root, which is never called, so no key is that of an empty tally. */
-static inline uint64_t tally_key(uint32_t node, uint64_t instructions, uint64_t cycles)
-{
-    return ((uint64_t)node << 2 * QUICK_COST_BITS | cycles) | instructions << QUICK_COST_BITS;
-}
-
 /* A key has two places, so that two hot tallies that collide do not keep evicting each other. */
 OUT_OF_LINE void calls_tally(struct core_recorder *core, uint32_t node, uint64_t instructions,
                              uint64_t cycles, uint64_t began)
@@ -103,17 +71,12 @@ OUT_OF_LINE void calls_tally(struct core_recorder *core, uint32_t node, uint64_t
         calls_flush(core);
 }
 
-static inline void tally_call(struct core_recorder *core, const struct frame *frame)
+QUICK void tally_call(struct core_recorder *core, const struct frame *frame)
 {
-    uint64_t instructions = core->counters->instructions - frame->entry.instructions;
-    uint64_t cycles = core->counters->cycles - frame->entry.cycles;
-    uint64_t key = tally_key(frame->node, instructions, cycles);
-    struct tally *tally = &core->tallies[tally_slot(core, key)];
-    if (UNLIKELY(tally->key != key || (instructions | cycles) >> QUICK_COST_BITS))
-        calls_tally(core, frame->node, instructions, cycles,
-                    core->tick_offset + frame->entry.cycles * core->period);
-    else
-        tally->count++;
+    struct core_counters now = *core->counters;
+    if (!quick_tally(core, now, frame))
+        calls_tally(core, frame->node, now.instructions - frame->entry.instructions,
+                    now.cycles - frame->entry.cycles, core->tick_offset + frame->entry.cycles * core->period);
 }
 
 /* Attends to whatever is due. Returns whether the quick path may go on. */
@@ -142,7 +105,8 @@ static bool push_quickly(struct core_recorder *core, struct landing to, uint32_t
         *edge = (struct edge){origin, to.address, node};
         grows(core, &core->edge_use);
     }
-    push(core, edge->node, to.function, return_address, sp, site == NO_RETURN ? FRAME_TAIL : 0);
+    quick_push(core, *core->counters, edge->node, to.function, return_address, sp,
+               site == NO_RETURN ? FRAME_TAIL : 0);
     return true;
 }
 
@@ -161,13 +125,8 @@ static OUT_OF_LINE void call_slowly(struct core_recorder *core, struct landing t
 
 void recorder_call(struct core_recorder *core, struct landing to, uint32_t return_address, uint32_t sp)
 {
-    uint64_t origin = pair_key(core->top->node, return_address);
-    const struct edge *edge = edge_for(core, return_address, to.address);
-    if (UNLIKELY(edge->origin != origin || edge->target != to.address || core->top == core->last ||
-                 core->counters->instructions >= core->due))
+    if (!recorder_try_call(core, core->counters, to, return_address, sp))
         call_slowly(core, to, return_address, sp);
-    else
-        push(core, edge->node, to.function, return_address, sp, 0);
 }
 
 static OUT_OF_LINE void follow_slowly(struct core_recorder *core, enum transfer transfer, struct landing to,
@@ -180,16 +139,20 @@ static OUT_OF_LINE void follow_slowly(struct core_recorder *core, enum transfer 
 }
 
 /* Ends a chain of quick frames, if this is its return. */
-static inline bool return_from_chain(struct core_recorder *core, struct landing to, uint32_t sp)
+QUICK bool return_from_chain(struct core_recorder *core, struct landing to, uint32_t sp)
 {
     struct frame *first = core->top;
-    while (first->flags == FRAME_TAIL)
+    while ((first->flags & ~(uint32_t)FRAME_HOOKED) == FRAME_TAIL)
         first--;
-    if (first->flags || first->return_address != to.address || first->sp != sp ||
+    if (first->flags & ~(uint32_t)FRAME_HOOKED || first->return_address != to.address || first->sp != sp ||
         first[-1].symbol != to.function)
         return false;
     while (core->top >= first)
         tally_call(core, core->top--);
+    if (core->running->hooks.count) {
+        core->running->depth = (size_t)(first - core->running->frames);
+        frames_call_hooks(core->running, true);
+    }
     return true;
 }
 
@@ -203,14 +166,8 @@ static OUT_OF_LINE void return_slowly(struct core_recorder *core, struct landing
 
 void recorder_return(struct core_recorder *core, struct landing to, uint32_t sp)
 {
-    struct frame *frame = core->top;
-    if (UNLIKELY(frame->flags || frame->return_address != to.address || frame->sp != sp ||
-                 frame[-1].symbol != to.function || core->counters->instructions >= core->due)) {
+    if (!recorder_try_return(core, core->counters, to, sp))
         return_slowly(core, to, sp);
-        return;
-    }
-    core->top = frame - 1;
-    tally_call(core, frame);
 }
 
 /* Whether this is a plain tail call: to the start of a function that is not in the short chain so far. */
@@ -249,6 +206,6 @@ void recorder_jump(struct core_recorder *core, struct landing to, uint32_t sp, b
      * behind. */
     bool stays = to.function == top->symbol &&
                  (sp < top->sp || (to.address != top->return_address && to.function != PROGRAM_NO_FUNCTION));
-    if (!stays || core->running->move.pending)
+    if ((!stays || core->running->move.pending) && !recorder_try_jump(core, core->counters, to))
         jump_away(core, to, sp, indirect);
 }

@@ -17,6 +17,7 @@ static void link_frame(struct track *track, size_t index)
 static void mark_settled(const struct track *track, struct frame *frame)
 {
     bool on_other_stack = frame->flags & FRAME_TAIL ? frame[-1].flags & FRAME_OTHER_STACK : track->side;
+    frame->flags &= ~(uint32_t)FRAME_HOOKED;
     frame->flags |= FRAME_SETTLED | (on_other_stack ? FRAME_OTHER_STACK : 0);
 }
 
@@ -109,11 +110,12 @@ static void add_call(struct core_recorder *core, const struct ended_call *call)
         pass_add_call(core, call);
 }
 
-static void call_hooks(struct track *track, bool returned)
+void frames_call_hooks(struct track *track, bool returned)
 {
     while (track->hooks.count && track->hooks.items[track->hooks.count - 1].frame >= track->depth) {
         struct return_hook hook = track->hooks.items[--track->hooks.count];
-        pass_spoil(track->core);
+        if (track->core->pass.open)
+            pass_spoil(track->core);
         hook.ended(hook.data, track->core->number, hook.token, returned);
     }
 }
@@ -141,7 +143,7 @@ void frames_pop(struct track *track, size_t depth, enum ending ending)
     }
     if (track == core->running)
         frames_publish(core);
-    call_hooks(track, ending == ENDING_RETURNED);
+    frames_call_hooks(track, ending == ENDING_RETURNED);
 }
 
 void frames_count_again(struct core_recorder *core)
@@ -173,8 +175,11 @@ void recorder_on_return(struct recorder *recorder, unsigned core_number,
     enum { HOOKS_PER_FRAME = 16 };
     struct core_recorder *core = recorder->cores[core_number];
     struct track *track = core->running;
-    frames_settle(core);
-    pass_spoil(core);
+    track->depth = (size_t)(core->top - track->frames) + 1;
+    if (!(core->top->flags & FRAME_SETTLED))
+        core->top->flags |= FRAME_HOOKED;
+    if (core->pass.open)
+        pass_spoil(core);
     /* Only a function that keeps looping to its first instruction gets this many. */
     if (track->hooks.count >= HOOKS_PER_FRAME * track->depth)
         ended(data, core_number, token, false);

@@ -23,6 +23,7 @@ enum frame_flag {
     FRAME_SETTLED = 2,
     FRAME_UNCALLED = 4,    /* its entry was not seen, so it is no call */
     FRAME_OTHER_STACK = 8, /* its SP is on the stack of the track's other security state */
+    FRAME_HOOKED = 16,     /* it is not settled, and has a return hook */
 };
 
 struct frame {
@@ -381,6 +382,8 @@ void frames_push(struct core_recorder *core, struct landing to, uint32_t return_
 void frames_push_like(struct core_recorder *core, struct frame model);
 /* Ends frames until `depth` are left. */
 void frames_pop(struct track *track, size_t depth, enum ending ending);
+/* Calls the hooks of the frames that have gone from above the track's depth. */
+void frames_call_hooks(struct track *track, bool returned);
 /* Counts a call that goes back to the running frame. */
 void frames_count_again(struct core_recorder *core);
 /* Starts the live frames again from now, in an empty tree. */

@@ -88,12 +88,12 @@ ARITHMETIC(vneg, FM ^ fp_sign(type));
 
 ALWAYS_INLINE bool selects_first(const struct cpu *cpu, unsigned condition)
 {
-    bool greater_or_equal = !((cpu->negative ^ cpu->overflow) >> 31);
+    bool greater_or_equal = cpu->negative >> 31 == cpu->overflow;
     switch (condition) {
     case 0:
         return !cpu->nonzero;
     case 1:
-        return cpu->overflow >> 31;
+        return cpu->overflow;
     case 2:
         return greater_or_equal;
     default:

@@ -15,7 +15,7 @@ ALWAYS_INLINE uint32_t shift(uint32_t value, enum operand kind, unsigned amount,
         *carry = value & 1;
         return result;
     }
-    *carry = (kind == LSL ? value >> (32 - amount) : value >> (amount - 1)) & 1;
+    *carry = (uint32_t)(kind == LSL ? (uint64_t)value << amount >> 32 : value >> (amount - 1)) & 1;
     switch (kind) {
     case LSL:
         return (uint32_t)((uint64_t)value << amount);
@@ -28,23 +28,14 @@ ALWAYS_INLINE uint32_t shift(uint32_t value, enum operand kind, unsigned amount,
     }
 }
 
-ALWAYS_INLINE uint32_t add(struct cpu *cpu, uint32_t a, uint32_t b, uint32_t carry, bool set_flags)
+ALWAYS_INLINE uint32_t add_with_carry(struct cpu *cpu, uint32_t a, uint32_t b, bool set_flags)
 {
-    uint64_t sum = (uint64_t)a + b + carry;
+    uint64_t sum = (uint64_t)a + b + cpu->carry;
     if (set_flags) {
-        cpu->carry = (uint32_t)(sum >> 32);
-        cpu->overflow = ~(a ^ b) & (a ^ (uint32_t)sum);
+        cpu->carry = sum >> 32;
+        cpu->overflow = (~(a ^ b) & (a ^ (uint32_t)sum)) >> 31;
     }
     return (uint32_t)sum;
-}
-
-ALWAYS_INLINE uint32_t subtract(struct cpu *cpu, uint32_t a, uint32_t b, bool set_flags)
-{
-    if (set_flags) {
-        cpu->carry = a >= b;
-        cpu->overflow = (a ^ b) & (a ^ (a - b));
-    }
-    return a - b;
 }
 
 ALWAYS_INLINE const struct insn *compute(struct cpu *cpu, const struct insn *op, enum operation operation,
@@ -74,19 +65,19 @@ ALWAYS_INLINE const struct insn *compute(struct cpu *cpu, const struct insn *op,
         result = a ^ b;
         break;
     case ADD:
-        result = add(cpu, a, b, 0, set_flags);
+        result = set_flags ? cpu_add_with_flags(cpu, a, b) : a + b;
         break;
     case ADC:
-        result = add(cpu, a, b, cpu->carry, set_flags);
+        result = add_with_carry(cpu, a, b, set_flags);
         break;
     case SBC:
-        result = add(cpu, a, ~b, cpu->carry, set_flags);
+        result = add_with_carry(cpu, a, ~b, set_flags);
         break;
     case SUB:
-        result = subtract(cpu, a, b, set_flags);
+        result = set_flags ? cpu_subtract_with_flags(cpu, a, b) : a - b;
         break;
     case RSB:
-        result = subtract(cpu, b, a, set_flags);
+        result = set_flags ? cpu_subtract_with_flags(cpu, b, a) : b - a;
         break;
     default:
         break;
@@ -94,7 +85,7 @@ ALWAYS_INLINE const struct insn *compute(struct cpu *cpu, const struct insn *op,
     if (set_flags) {
         cpu->negative = cpu->nonzero = result;
         if (operation < ADD && operand != REGISTER)
-            cpu->carry = carry;
+            cpu->carry = carry & 1;
     }
     cpu->r[op->d] = result;
     return insn_next(cpu, op);
@@ -149,6 +140,32 @@ INSN_HANDLER(move_top)
     return insn_next(cpu, op);
 }
 
+bool thumb_only_computes(const struct insn *op)
+{
+    for (unsigned operation = 0; operation < OPERATION_COUNT; operation++)
+        for (unsigned operand = 0; operand < OPERAND_COUNT; operand++)
+            if (op->run == handlers[operation][operand][false])
+                return true;
+    return false;
+}
+
+static enum thumb_form field_form(struct insn *op)
+{
+    if (op->run == AND_IMMEDIATE || op->run == BIC_IMMEDIATE) {
+        op->imm = op->run == AND_IMMEDIATE ? op->imm : ~op->imm;
+        op->m = op->n;
+        op->x = 0;
+    } else if (op->run == MOV_LSL) {
+        op->imm = UINT32_MAX << op->x;
+        op->x = 32 - op->x;
+    } else if (op->run == MOV_LSR) {
+        op->imm = (uint32_t)((uint64_t)UINT32_MAX >> op->x);
+    } else {
+        return FORM_OTHER;
+    }
+    return FORM_FIELD;
+}
+
 enum thumb_form thumb_alu_form(struct insn *op)
 {
     static const struct {
@@ -172,7 +189,12 @@ enum thumb_form thumb_alu_form(struct insn *op)
             return form;
         }
     }
-    return FORM_OTHER;
+    if (op->run == ANDS_IMMEDIATE) {
+        op->y = op->x == CARRY_UNCHANGED;
+        op->x &= 1;
+        return FORM_ANDS;
+    }
+    return op->run == ADD_REGISTER ? FORM_ADD_REGISTER : op->run == MOVS_LSL ? FORM_LSLS : field_form(op);
 }
 
 static bool accept_sp_write(struct decoding *d, enum operation operation, enum operand operand)

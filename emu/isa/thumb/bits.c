@@ -9,6 +9,11 @@ INSN_HANDLER(extract_unsigned)
     return insn_next(cpu, op);
 }
 
+enum thumb_form thumb_bit_form(const struct insn *op)
+{
+    return op->run == extract_unsigned && op->n == REG_ZERO ? FORM_FIELD : FORM_OTHER;
+}
+
 INSN_HANDLER(extract_signed)
 {
     cpu->r[op->d] = cpu->r[op->n] + sign_extend(rotate_right(cpu->r[op->m], op->x), op->y);

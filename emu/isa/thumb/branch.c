@@ -21,7 +21,6 @@ ALWAYS_INLINE const struct insn *guard(struct cpu *cpu, const struct insn *op, u
 }
 
 /* clang-format off */
-#define EACH_CONDITION(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14)
 #define HANDLERS(c) \
     INSN_HANDLER(branch_##c) { return branch_if(cpu, op, thumb_condition_holds(cpu, c)); } \
     INSN_HANDLER(guard_##c) { return guard(cpu, op, c); }
@@ -104,9 +103,7 @@ enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
     for (unsigned branch = 0; branch < sizeof handlers / sizeof *handlers; branch++)
         if (op->run == handlers[branch])
             return branch;
-    return thumb_is_counted_loop_end(op) ? BRANCH_LOOP_END
-           : thumb_is_pop_to_pc(op)      ? BRANCH_POP
-                                         : BRANCH_OTHER;
+    return thumb_is_counted_loop_end(op) ? BRANCH_LOOP_END : BRANCH_OTHER;
 }
 
 static bool accept_direct(struct decoding *d, insn_handler *run, uint32_t offset, bool conditional)

@@ -48,19 +48,9 @@ ALWAYS_INLINE const struct insn *transfer(struct cpu *cpu, const struct insn *op
     uint8_t *host = cpu_span(cpu, address_of(cpu, op, addressing), size, size, access < LDRB);
     if (UNLIKELY(!host))
         return transfer_with_checks(cpu, op);
-    uint32_t loaded = 0;
-    if (access < LDRB) {
+    if (access < LDRB)
         memcpy(host, &cpu->r[op->d], size);
-    } else if (size == 4) {
-        memcpy(&loaded, host, 4);
-    } else if (size == 2) {
-        uint16_t halfword = 0;
-        memcpy(&halfword, host, 2);
-        loaded = halfword;
-    } else {
-        loaded = *host;
-    }
-    return finish(cpu, op, access, addressing, loaded);
+    return finish(cpu, op, access, addressing, access < LDRB ? 0 : cpu_read_host(host, size));
 }
 
 /* clang-format off */
@@ -77,14 +67,17 @@ static insn_handler *const handlers[ACCESS_COUNT][ADDRESSING_COUNT] = {EACH_ACCE
 
 enum thumb_form thumb_load_store_form(struct insn *op)
 {
-    if (op->run == LDR_offset || op->run == STR_offset)
-        return op->run == LDR_offset ? FORM_LDR : FORM_STR;
-    if ((op->y != LDRB && op->y != STRB) || op->z >= ADDRESSING_COUNT || op->run != handlers[op->y][op->z] ||
-        op->x)
+    static const uint8_t forms[ACCESS_COUNT][ADDRESSING_COUNT] = {
+        [LDR] = {[OFFSET] = FORM_LDR, [WRITE_BACK] = FORM_LDR_ADVANCING},
+        [STR] = {[OFFSET] = FORM_STR},
+        [LDRH] = {[OFFSET] = FORM_LDRH, [WRITE_BACK] = FORM_LDRH},
+        [LDRB] = {[OFFSET] = FORM_LDRB, [WRITE_BACK] = FORM_LDRB},
+        [STRB] = {[OFFSET] = FORM_STRB, [WRITE_BACK] = FORM_STRB},
+    };
+    if (op->y >= ACCESS_COUNT || op->z >= ADDRESSING_COUNT || op->run != handlers[op->y][op->z])
         return FORM_OTHER;
-    op->m = op->z == INDEXED ? op->m : REG_ZERO;
     op->imm2 = op->z == WRITE_BACK ? op->imm2 : 0;
-    return op->y == LDRB ? FORM_LDRB : FORM_STRB;
+    return forms[op->y][op->z];
 }
 
 /* LDRT, STRT and their narrow forms. */

@@ -34,11 +34,6 @@ INSN_HANDLER(load_list)
     return LIKELY(host) ? finish_load(cpu, op, host) : load_list_with_checks(cpu, op);
 }
 
-bool thumb_is_pop_to_pc(const struct insn *op)
-{
-    return op->run == load_list && op->n == REG_SP && op->imm >> REG_PC && op->y == op->x * 4;
-}
-
 __attribute__((noinline)) INSN_HANDLER(store_list_with_checks)
 {
     uint32_t address = cpu->r[op->n] + op->imm2;
@@ -61,6 +56,13 @@ INSN_HANDLER(store_list)
         memcpy(host, &cpu->r[__builtin_ctz(left)], 4);
     cpu->r[op->n] = base + (uint32_t)(int8_t)op->y;
     return insn_next(cpu, op);
+}
+
+uint32_t thumb_stack_list(const struct insn *op, bool *pops)
+{
+    *pops = op->run == load_list;
+    int change = *pops ? 4 * op->x : -4 * op->x;
+    return (*pops || op->run == store_list) && op->n == REG_SP && (int8_t)op->y == change ? op->imm : 0;
 }
 
 /* For a pair, the registers are op->d and op->a, op->imm is the write-back, and op->x is set for a load. */

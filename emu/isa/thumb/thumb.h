@@ -12,9 +12,11 @@ static inline unsigned thumb_size(uint16_t first_halfword)
 
 enum { CONDITION_ALWAYS = 14 };
 
+#define EACH_CONDITION(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14)
+
 ALWAYS_INLINE bool thumb_condition_holds(const struct cpu *cpu, unsigned condition)
 {
-    bool signs_agree = (int32_t)(cpu->negative ^ cpu->overflow) >= 0, holds = true;
+    bool signs_agree = cpu->negative >> 31 == cpu->overflow, holds = true;
     switch (condition >> 1) {
     case 0:
         holds = !cpu->nonzero;
@@ -26,7 +28,7 @@ ALWAYS_INLINE bool thumb_condition_holds(const struct cpu *cpu, unsigned conditi
         holds = (int32_t)cpu->negative < 0;
         break;
     case 3:
-        holds = (int32_t)cpu->overflow < 0;
+        holds = cpu->overflow;
         break;
     case 4:
         holds = cpu->carry & (cpu->nonzero != 0);
@@ -64,13 +66,20 @@ ALWAYS_INLINE const struct insn *thumb_exchange(struct cpu *cpu, const struct in
 /* The commonest instructions, for an engine that has quicker ways to run them. */
 enum thumb_form {
     FORM_OTHER,
-    FORM_ADD,  /* Rd = Rn + imm */
-    FORM_MOVS, /* the same, setting N and Z */
-    FORM_ADDS, /* Rd = Rn + (Rm + imm), setting the flags */
+    FORM_ADD,          /* Rd = Rn + imm */
+    FORM_ADD_REGISTER, /* Rd = Rn + Rm */
+    FORM_FIELD,        /* Rd = (Rm rotated right by x) & imm */
+    FORM_MOVS,         /* Rd = Rn + imm, setting N and Z */
+    FORM_ADDS,         /* Rd = Rn + (Rm + imm), setting the flags; one of the last two is zero */
     FORM_SUBS,
+    FORM_ANDS, /* Rd = Rn & imm, setting N and Z; C becomes (C & y) | x */
+    FORM_LSLS, /* Rd = Rm << x, setting N, Z and C */
+
     FORM_LDR, /* at Rn + imm */
     FORM_STR,
-    FORM_LDRB, /* at Rn + Rm + imm; Rn then gains imm2 */
+    FORM_LDR_ADVANCING, /* the same, and Rn then gains imm2 */
+    FORM_LDRH,
+    FORM_LDRB,
     FORM_STRB,
     FORM_COUNT
 };
@@ -78,7 +87,12 @@ enum thumb_form {
 /* Unless the form is FORM_OTHER, `simple` gets the instruction with its operands as described above. */
 enum thumb_form thumb_form_of(const struct insn *op, struct insn *simple);
 enum thumb_form thumb_alu_form(struct insn *op);
+enum thumb_form thumb_bit_form(const struct insn *op);
 enum thumb_form thumb_load_store_form(struct insn *op);
+/* Whether it only works out op->d from other operands, with no flags and no trap. */
+bool thumb_only_computes(const struct insn *op);
+/* The registers of a PUSH or POP, or else 0. */
+uint32_t thumb_stack_list(const struct insn *op, bool *pops);
 
 enum thumb_branch {
     BRANCH_OTHER,
@@ -88,10 +102,8 @@ enum thumb_branch {
     BRANCH_LOOP_END,
     BRANCH_CALL,
     BRANCH_CALL_REGISTER,
-    BRANCH_REGISTER,
-    BRANCH_POP
+    BRANCH_REGISTER
 };
-bool thumb_is_pop_to_pc(const struct insn *op);
 bool thumb_is_counted_loop_end(const struct insn *op);
 enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition);
 
