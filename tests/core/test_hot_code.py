@@ -1,0 +1,46 @@
+"""Random loops give QEMU's results once they are hot, on each engine. RA8_TEST_SEED chooses other programs."""
+
+import os
+import unittest
+from pathlib import Path
+
+from harness import Text, build, emulate, qemu
+
+from profiles import differences
+from programs import assembly
+
+RUNNER = Path(__file__).parent / "firmware" / "programs.c"
+SEED = int(os.environ.get("RA8_TEST_SEED", "1"))
+
+
+def image_of(count, *flags):
+    return build(RUNNER, Text("programs.s", assembly(SEED, count)), compiler="clang-m85",
+                 flags=["-fno-vectorize", "-g0", "-Wno-unused-command-line-argument", *flags])
+
+
+class HotCode(unittest.TestCase):
+    def run_every_way(self, image):
+        stepped = emulate(image, "--profile", "insn")
+        for engine in "host", "unicorn", "auto":
+            with self.subTest(engine=engine):
+                self.assertEqual(differences(stepped, emulate(image, "--engine", engine)), [])
+        return stepped
+
+    def agree_with_qemu(self, image):
+        run, reference = self.run_every_way(image), qemu(image)
+        self.assertEqual(run.console.splitlines(), reference.console.splitlines())
+        self.assertEqual(run.query("summary")["instructions"], reference.total)
+
+    def test_many_programs(self):
+        self.agree_with_qemu(image_of(40, "-DPASSES=400"))
+
+    def test_programs_long_enough_for_auto_to_use_unicorn(self):
+        self.agree_with_qemu(image_of(3, "-DPASSES=100000"))
+
+    def test_interrupts_find_the_same_registers_and_flags(self):
+        run = self.run_every_way(image_of(40, "-DPASSES=400", "-DTIMER=1499"))
+        self.assertGreater(run.functions()["SysTick_Handler"]["calls"], 500)
+
+
+if __name__ == "__main__":
+    unittest.main()
