@@ -63,6 +63,7 @@ struct block {
 
     struct nest *nest; /* what Unicorn runs it in, if anything */
     uint32_t offers;   /* how often Unicorn has been asked to */
+    uint8_t plans;     /* how often a nest has been planned for it */
     uint8_t nest_node;
 
     uint64_t passes_granted[2]; /* less the countdown, the passes that the recorder has not yet been given */

@@ -106,6 +106,8 @@ static uint8_t fuse_branch(struct fuser *fuser)
         fuse_test(fuser, TEST_ZERO, branch == BRANCH_IF_NONZERO);
     else if (branch == BRANCH_LOOP_END)
         last->run = hot_end_loop;
+    else if (branch == BRANCH_TABLE && !(events & ~(unsigned)EXIT_JUMP))
+        last->run = hot_branch_table;
     else if (branch == BRANCH_CALL && events == EXIT_CALL)
         last->run = hot_call;
     else if (branch == BRANCH_CALL_REGISTER && events == EXIT_CALL)

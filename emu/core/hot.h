@@ -89,4 +89,5 @@ enum hot_test { TEST_FLAGS, TEST_ZERO, TEST_IMMEDIATE, TEST_REGISTER, TEST_SUBTR
  * FORM_SUBS; then the branch. For TEST_ZERO, the condition is EQ or NE. */
 insn_handler *hot_branch(enum thumb_form before, enum hot_test test, unsigned condition);
 /* A return is to op->m. */
-insn_handler hot_end_loop, hot_tail_call, hot_call, hot_call_register, hot_return, hot_fall_through;
+insn_handler hot_end_loop, hot_branch_table, hot_tail_call, hot_call, hot_call_register, hot_return,
+    hot_fall_through;

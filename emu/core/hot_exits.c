@@ -116,6 +116,21 @@ const struct insn *hot_end_loop(struct cpu *cpu, const struct insn *op)
     return branch_if(cpu, op, true);
 }
 
+const struct insn *hot_branch_table(struct cpu *cpu, const struct insn *op)
+{
+    struct core *core = core_of(cpu);
+    struct block *block = link_after(op)->block;
+    const uint8_t *host = cpu_span(cpu, thumb_table_entry(cpu, op), op->x, op->x, false);
+    if (UNLIKELY(!host))
+        return hot_go_back_to_plain(cpu, op);
+    uint32_t target = op->imm + 2 * (op->x == 1 ? *host : cpu_read_host(host, 2));
+    if (LIKELY(block_cache_recent(&core->blocks, target - 1)->function == block->function &&
+               flow_try_leave(core, block, 1, target - 1)))
+        return insn_run(cpu, core->block->entry);
+    cpu->r[REG_PC] = target;
+    return NULL;
+}
+
 /* These tell the recorder of the way into the running block. They are apart so that the usual cases need no
  * stack frame. */
 

@@ -64,7 +64,7 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
     return next;
 }
 
-/* For the branches that have no hot handler: tables, other indirect ones and Helium's loops. */
+/* For the branches that have no hot handler: indirect jumps, and Helium's loops. */
 ALWAYS_INLINE struct block *go_on_quickly(struct core *core, struct block *block, uint32_t pc)
 {
     const struct exit *exit = &block->exits[1];

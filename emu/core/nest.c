@@ -39,6 +39,7 @@ static struct block *successor(const struct planner *planner, unsigned member, u
     const struct exit *exit = &block->exits[taken];
     const struct rewrite *rewrite = &planner->rewrites[member];
     bool quiet = has_exit(rewrite, taken) && !exit->events && !exit->to->watched && !exit->to->sp_depth &&
+                 exit->to->permitted == planner->core->processor.protection.key &&
                  (!exit->closes_loop || exit->patience >= LEAST_PATIENCE) &&
                  exit->to->address == (taken ? rewrite->target : block->end);
     return quiet ? exit->to : NULL;

@@ -37,13 +37,13 @@ static void add_stop(struct rewrite *rewrite, unsigned step, unsigned borrowed)
         .halfword = (uint16_t)rewrite->body.count, .step = (uint8_t)step, .borrowed = (uint8_t)borrowed};
 }
 
-/* Inside an IT block, even one that always holds, a 16-bit instruction leaves the flags alone. */
+/* Unicorn may refuse the access or the encoding. Inside an IT block, even one that always holds, a 16-bit
+ * instruction leaves the flags alone. */
 static void copy(struct rewrite *rewrite, const struct instruction *at, unsigned condition)
 {
     if (at->in_it)
         write_it(&rewrite->body, condition);
-    if (at->facts.accesses_memory)
-        add_stop(rewrite, at->step, NOTHING_BORROWED);
+    add_stop(rewrite, at->step, NOTHING_BORROWED);
     write_word(&rewrite->body, at->word);
 }
 

@@ -147,12 +147,12 @@ uint32_t unicorn_cpu_run(struct unicorn_cpu *cpu, uint32_t address)
         write_id(cpu, register_id(number), p->cpu.r[number]);
     write_id(cpu, UC_ARM_REG_XPSR_NZCVQG, (processor_xpsr(p) & 0xF80F0000) | XPSR_THUMB);
 
-    uc_emu_start(cpu->uc, address | 1, 0, 0, 0);
+    bool slept = uc_emu_start(cpu->uc, address | 1, 0, 0, 0) == UC_ERR_OK && !cpu->access_refused;
 
     for (unsigned number = 0; number < REG_PC; number++)
         p->cpu.r[number] = read_id(cpu, register_id(number));
     processor_set_apsr(p, read_id(cpu, UC_ARM_REG_APSR), true, true);
     if (cpu->access_refused)
         map(cpu, cpu->refused_page);
-    return read_id(cpu, UC_ARM_REG_PC) - (cpu->access_refused ? 0 : 2);
+    return read_id(cpu, UC_ARM_REG_PC) - (slept ? 2 : 0);
 }

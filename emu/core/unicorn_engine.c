@@ -9,7 +9,7 @@
  * A nest is planned at this many, and again at each fourfold. */
 enum { OFFERS_BEFORE_PLANNING = 128 };
 /* In instructions run on Unicorn: what repays a nest's translation, and what repays going there and back. */
-enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 2048 };
+enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 4096 };
 /* After a visit that did not pay, a nest declines twice as many offers as last time, up to this. */
 enum { LONGEST_REST = 1024 };
 enum { MOST_NESTS = 1024 };
@@ -32,7 +32,7 @@ void unicorn_engine_forget(struct core *core)
         struct nest *nest = engine->nests.items[--engine->nests.count];
         for (unsigned i = 0; i < nest->member_count; i++) {
             nest->members[i].block->nest = NULL;
-            nest->members[i].block->offers = 0;
+            nest->members[i].block->offers = nest->members[i].block->plans = 0;
         }
         nest_free(nest);
     }
@@ -65,17 +65,20 @@ static bool install(struct core *core, struct nest *nest)
     return true;
 }
 
-/* A nest that has stopped paying may lack a path that has since become common. */
+/* A nest that has had to rest may lack a path that has since become common, or hold a block that is stale. */
 static void consider_planning(struct core *core, struct block *block)
 {
-    uint32_t offers = ++block->offers;
-    bool is_power_of_four = !(offers & (offers - 1)) && offers & 0x55555555;
-    if (!is_power_of_four || (!is_forced(core) && offers < OFFERS_BEFORE_PLANNING) ||
-        (block->nest && !block->nest->longest_rest))
+    uint64_t enough = (uint64_t)(is_forced(core) ? 1 : OFFERS_BEFORE_PLANNING) << 2 * block->plans;
+    if ((block->nest && !block->nest->longest_rest) || ++block->offers < enough)
         return;
+    uint8_t plans = ++block->plans;
     struct nest *nest = nest_plan(core, block);
     if (!nest)
         return;
+    for (unsigned i = 0; i < nest->member_count; i++) {
+        struct block *member = nest->members[i].block;
+        member->plans = member->plans > plans ? member->plans : plans;
+    }
     bool pays = nest->instructions >= BREAK_EVEN_OF_NEST &&
                 nest->instructions / BREAK_EVEN_OF_VISIT >= nest->departures;
     if (!(pays || is_forced(core)) || !install(core, nest))
@@ -83,7 +86,7 @@ static void consider_planning(struct core *core, struct block *block)
 }
 
 /* How many paths may be run before anything could fall due, or a loop need a look; 0 if none may. */
-static uint64_t paths_allowed(const struct core *core, const struct nest *nest)
+static uint64_t paths_allowed(const struct core *core, struct nest *nest)
 {
     const struct processor *p = &core->processor;
     if (p->cpu.trap_unaligned || p->cpu.trap_divide_by_zero || core->counters.cycles >= p->due ||
@@ -93,8 +96,10 @@ static uint64_t paths_allowed(const struct core *core, const struct nest *nest)
     for (const struct nest_member *member = nest->members; member < nest->members + nest->member_count;
          member++) {
         const struct block *block = member->block;
-        if (block->address & 1 || block->permitted != p->protection.key)
+        if (block->address & 1 || block->permitted != p->protection.key) {
+            nest->longest_rest |= 1;
             return 0;
+        }
         uint32_t passes = block->exits[1].countdown - 1;
         if (block->exits[1].closes_loop && passes < paths * member->most_on_a_path)
             paths = passes / member->most_on_a_path;
@@ -107,12 +112,16 @@ static struct block *block_of(const struct nest *nest, unsigned node)
     return nest->members[nest->trees.nodes[node].member].block;
 }
 
+static int compare_to_site(const void *halfword, const void *site)
+{
+    return *(const uint16_t *)halfword - ((const struct stop_site *)site)->halfword;
+}
+
 static const struct stop_site *site_at(const struct nest *nest, uint32_t address)
 {
-    const struct stop_site *site = nest->stops.items;
-    while (site + 1 < nest->stops.items + nest->stops.count && nest->address + 2 * site->halfword < address)
-        site++;
-    return site;
+    uint16_t halfword = (uint16_t)((address - nest->address) / 2);
+    return bsearch(&halfword, nest->stops.items, nest->stops.count, sizeof *nest->stops.items,
+                   compare_to_site);
 }
 
 /* Counts every exit from the node `first` up to the start of `last`. Each leaf's counter stands for a path
@@ -163,6 +172,10 @@ static bool visit(struct core *core, const struct nest *nest, unsigned first, ui
     unicorn_cpu_set_single(unicorn, S_LAPS, laps);
     const struct stop_site *site =
         site_at(nest, unicorn_cpu_run(unicorn, nest->address + 2U * nest->trees.nodes[first].halfword));
+    if (!site) {
+        core_stop(core, STOP_UNSUPPORTED, "Unicorn stopped where it should not have; try --engine host");
+        return false;
+    }
     if (site->borrowed != NOTHING_BORROWED)
         core->processor.cpu.r[site->borrowed] = unicorn_cpu_single(unicorn, S_BORROWED);
     uint32_t laps_left = unicorn_cpu_single(unicorn, S_LAPS);

@@ -38,7 +38,7 @@ class HotCode(unittest.TestCase):
         self.agree_with_qemu(image_of(3, "-DPASSES=100000"))
 
     def test_interrupts_find_the_same_registers_and_flags(self):
-        run = self.run_every_way(image_of(40, "-DPASSES=400", "-DTIMER=1499"))
+        run = self.run_every_way(image_of(40, "-DPASSES=400", "-DTIMER=997"))
         self.assertGreater(run.functions()["SysTick_Handler"]["calls"], 500)
 
 

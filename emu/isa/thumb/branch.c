@@ -78,14 +78,10 @@ INSN_HANDLER(branch_computed)
     return NULL;
 }
 
-/* op->x is the size of an entry, and op->imm2 the table's address when it follows the instruction. */
 INSN_HANDLER(branch_table)
 {
-    uint32_t address = cpu->r[op->n] + op->imm2 + cpu->r[op->m] * op->x, entry = 0;
-    const uint8_t *host = cpu_span(cpu, address, op->x, op->x, false);
-    if (LIKELY(host))
-        entry = op->x == 1 ? host[0] : host[0] | (uint32_t)host[1] << 8;
-    else if (!cpu_load(cpu, op, address, op->x, false, &entry))
+    uint32_t entry = 0;
+    if (!cpu_load(cpu, op, thumb_table_entry(cpu, op), op->x, false, &entry))
         return op;
     cpu->r[REG_PC] = op->imm + entry * 2;
     return NULL;
@@ -94,8 +90,12 @@ INSN_HANDLER(branch_table)
 enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition)
 {
     static insn_handler *const handlers[] = {
-        [BRANCH_IF_ZERO] = branch_if_zero,      [BRANCH_IF_NONZERO] = branch_if_nonzero, [BRANCH_CALL] = call,
-        [BRANCH_CALL_REGISTER] = call_register, [BRANCH_REGISTER] = branch_register,
+        [BRANCH_IF_ZERO] = branch_if_zero,
+        [BRANCH_IF_NONZERO] = branch_if_nonzero,
+        [BRANCH_CALL] = call,
+        [BRANCH_CALL_REGISTER] = call_register,
+        [BRANCH_REGISTER] = branch_register,
+        [BRANCH_TABLE] = branch_table,
     };
     for (*condition = 0; *condition <= CONDITION_ALWAYS; ++*condition)
         if (op->run == by_condition[*condition].branch)

@@ -102,8 +102,16 @@ enum thumb_branch {
     BRANCH_LOOP_END,
     BRANCH_CALL,
     BRANCH_CALL_REGISTER,
-    BRANCH_REGISTER
+    BRANCH_REGISTER,
+    BRANCH_TABLE /* op->imm plus twice the entry at thumb_table_entry */
 };
+
+/* op->x is the size of an entry, and op->imm2 the table's address when it follows the instruction. */
+ALWAYS_INLINE uint32_t thumb_table_entry(const struct cpu *cpu, const struct insn *op)
+{
+    return cpu->r[op->n] + op->imm2 + cpu->r[op->m] * op->x;
+}
+
 bool thumb_is_counted_loop_end(const struct insn *op);
 enum thumb_branch thumb_branch_of(const struct insn *op, unsigned *condition);
 
