@@ -1,4 +1,4 @@
-/* Going from one block to the next: the path that both engines take on every block. */
+/* Going from one block to the next, on the host. */
 #pragma once
 
 #include "emu/core/core.h"
@@ -51,9 +51,10 @@ static inline bool flow_passes_watches(struct core *core, const struct block *bl
     return !core->watches_visited;
 }
 
-/* `sp` is its value at the block's start. */
-ALWAYS_INLINE void flow_check_stack(struct core *core, const struct block *block, uint32_t sp)
+/* A hot block does this for itself. Doing it twice is harmless. */
+ALWAYS_INLINE void flow_check_stack(struct core *core, const struct block *block)
 {
+    uint32_t sp = core->processor.cpu.r[REG_SP];
     if (UNLIKELY(sp - block->sp_depth < *core->stack_mark) && block->sp_depth)
         recorder_stack_grew(core->recorder, sp - block->sp_depth);
 }
@@ -61,7 +62,7 @@ ALWAYS_INLINE void flow_check_stack(struct core *core, const struct block *block
 ALWAYS_INLINE void flow_enter(struct core *core, struct block *block)
 {
     core->block = block;
-    flow_check_stack(core, block, core->processor.cpu.r[REG_SP]);
+    flow_check_stack(core, block);
 }
 
 /* Leaves the processor between blocks, about to run `next`. */

@@ -88,6 +88,6 @@ enum hot_test { TEST_FLAGS, TEST_ZERO, TEST_IMMEDIATE, TEST_REGISTER, TEST_SUBTR
 /* Runs an instruction of the form `before`, unless that is FORM_OTHER; then, for the last three tests, a
  * FORM_SUBS; then the branch. For TEST_ZERO, the condition is EQ or NE. */
 insn_handler *hot_branch(enum thumb_form before, enum hot_test test, unsigned condition);
-/* A return is to op->m. */
+/* For the other branches. A return is to the register op->m. */
 insn_handler hot_end_loop, hot_branch_table, hot_tail_call, hot_call, hot_call_register, hot_return,
     hot_fall_through;

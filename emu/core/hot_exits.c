@@ -106,14 +106,23 @@ insn_handler *hot_branch(enum thumb_form before, enum hot_test test, unsigned co
     return branches[before][test][condition];
 }
 
-const struct insn *hot_end_loop(struct cpu *cpu, const struct insn *op)
+ALWAYS_INLINE const struct insn *end_loop(struct cpu *cpu, const struct insn *op)
 {
-    if (UNLIKELY((cpu->fpscr & FPSCR_LTPSIZE_MASK) != LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT))
-        return hot_go_back_to_plain(cpu, op);
     if (cpu->r[REG_LR] <= 1)
         return branch_if(cpu, op, false);
     cpu->r[REG_LR]--;
     return branch_if(cpu, op, true);
+}
+
+/* FPSCR is left at zero when an exception has stacked it. */
+__attribute__((noinline)) INSN_HANDLER(end_loop_with_check)
+{
+    return cpu_fpu_in_use(cpu) ? hot_go_back_to_plain(cpu, op) : end_loop(cpu, op);
+}
+
+const struct insn *hot_end_loop(struct cpu *cpu, const struct insn *op)
+{
+    return UNLIKELY(cpu_predicates_tails(cpu)) ? end_loop_with_check(cpu, op) : end_loop(cpu, op);
 }
 
 const struct insn *hot_branch_table(struct cpu *cpu, const struct insn *op)
@@ -131,13 +140,13 @@ const struct insn *hot_branch_table(struct cpu *cpu, const struct insn *op)
     return NULL;
 }
 
-/* These tell the recorder of the way into the running block. They are apart so that the usual cases need no
- * stack frame. */
-
 ALWAYS_INLINE struct landing landing_of(const struct block *block)
 {
     return (struct landing){block->address, block->function};
 }
+
+/* These tell the recorder of the way into the running block. They are apart so that the usual cases need no
+ * stack frame. */
 
 __attribute__((noinline)) static const struct insn *report_jump(struct core *core)
 {

@@ -35,7 +35,7 @@ ALWAYS_INLINE bool stack_may_grow(struct cpu *cpu, const struct insn *op)
 __attribute__((noinline)) INSN_HANDLER(report_stack)
 {
     if (op->imm2)
-        flow_check_stack(core_of(cpu), core_of(cpu)->block, cpu->r[REG_SP]);
+        flow_check_stack(core_of(cpu), core_of(cpu)->block);
     return hot_go_back_to_plain(cpu, op);
 }
 

@@ -147,6 +147,7 @@ static void take_census(struct planner *planner)
     struct nest *nest = planner->nest;
     for (unsigned member = 0; member < nest->member_count; member++) {
         const struct block *block = nest->members[member].block;
+        nest->divides |= planner->rewrites[member].divides;
         for (unsigned taken = 0; taken < 2; taken++) {
             nest->instructions += block_passes(block, taken) * block->step_count;
             nest->departures +=

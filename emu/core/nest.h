@@ -44,6 +44,7 @@ struct nest {
     struct nest_trees trees;
     unsigned member_count;
     struct nest_member members[NEST_MAX_MEMBERS];
+    bool divides;
     uint64_t longest_path; /* in cycles */
     /* So far: the instructions that ran in its blocks, and the passes that then left them. */
     uint64_t instructions, departures;

@@ -203,6 +203,7 @@ struct rewrite rewrite_block(const struct core *core, const struct block *block)
     struct instruction at = {0};
     for (; at.step < block->step_count; at.step++) {
         bool known = decode(&core->processor, &block->steps[at.step], &at);
+        rewrite.divides |= at.facts.unit == UNIT_DIVIDE;
         if (known && at.facts.flow == FLOW_BRANCH)
             rewrite.ending = rewrite_branch(&rewrite, &at);
         else if (!known || at.facts.flow != FLOW_NONE || !rewrite_plain(&rewrite, &at))

@@ -26,7 +26,7 @@ enum rewrite_ending {
 };
 
 struct rewrite {
-    bool runs_nothing;
+    bool runs_nothing, divides;
     enum rewrite_ending ending;
     uint8_t test;
     uint32_t target;

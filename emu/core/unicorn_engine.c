@@ -89,8 +89,8 @@ static void consider_planning(struct core *core, struct block *block)
 static uint64_t paths_allowed(const struct core *core, struct nest *nest)
 {
     const struct processor *p = &core->processor;
-    if (p->cpu.trap_unaligned || p->cpu.trap_divide_by_zero || core->counters.cycles >= p->due ||
-        (p->cpu.fpscr & FPSCR_LTPSIZE_MASK) != LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT)
+    if (p->cpu.trap_unaligned || (p->cpu.trap_divide_by_zero && nest->divides) ||
+        core->counters.cycles >= p->due || (cpu_predicates_tails(&p->cpu) && cpu_fpu_in_use(&p->cpu)))
         return 0;
     uint64_t paths = (p->due - core->counters.cycles - 1) / nest->longest_path;
     for (const struct nest_member *member = nest->members; member < nest->members + nest->member_count;

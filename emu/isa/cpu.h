@@ -155,3 +155,9 @@ bool cpu_access_unprivileged(struct cpu *cpu, const struct insn *op, uint32_t ad
 bool cpu_use_fpu(struct cpu *cpu);
 /* Whether FPSCR belongs to the running code. */
 bool cpu_fpu_in_use(const struct cpu *cpu);
+
+/* If so, and the FPU is in use, an LE instruction faults. */
+ALWAYS_INLINE bool cpu_predicates_tails(const struct cpu *cpu)
+{
+    return (cpu->fpscr & FPSCR_LTPSIZE_MASK) != LTPSIZE_OFF << FPSCR_LTPSIZE_SHIFT;
+}

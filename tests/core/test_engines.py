@@ -4,7 +4,7 @@ import re
 import unittest
 from pathlib import Path
 
-from harness import BIN, build, emulate, functions, qemu, tool
+from harness import BIN, Text, build, emulate, functions, qemu, tool
 
 from profiles import differences
 
@@ -46,6 +46,21 @@ class Engines(unittest.TestCase):
         native, total = map(int, re.search(r"Unicorn ran (\d+) of (\d+) instructions", run.report).groups())
         takes_loads_and_stores = "Unicorn 2.0" not in tool(BIN / "ra8emu", "--version")
         self.assertGreater(native / total, 0.8 if takes_loads_and_stores else 0.05)
+
+    def test_a_fault_in_a_long_loop_shows_only_branches_that_were_the_last(self):
+        image = build(Text("main.c", """
+            #include "runtime.h"
+            int main(void)
+            {
+                for (volatile uint32_t *next = (uint32_t *)0x20000000, sum = 0;; next++)
+                    if ((uint32_t)next & 12 ? *next & 1 : !*next)
+                        sum = sum * 3 + 1;
+            }"""))
+        on_host, on_unicorn = (re.findall(r"^ +(\S+) .*-> (\S+)", emulate(image, "--engine", engine, status=None).report,
+                                          re.MULTILINE) for engine in ("host", "unicorn"))
+        self.assertEqual(len(on_host), 16)
+        self.assertGreater(len(set(on_host)), 1)
+        self.assertEqual(on_unicorn, on_host[:max(len(on_unicorn), 1)])
 
     def test_two_cores_interleave_the_same_way(self):
         image = build(FIRMWARE / "two_cores.c", layout="ra8")

@@ -22,7 +22,7 @@ class Firmware(unittest.TestCase):
             emulate(image, "--engine", engine, status=42)
 
     def test_a_jump_to_address_zero_is_taken(self):
-        """Unicorn cannot fetch from a page that it has not seen, and the host must then finish the jump."""
+        """Address 0 is also what an unset pointer or register holds."""
         image = build(Text("main.c", r"""
             #include "runtime.h"
             __attribute__((naked)) NOINLINE int jump_to(uint32_t address)

@@ -71,6 +71,28 @@ class CLibrary(unittest.TestCase):
     def test_picolibc(self):
         self.check(emulate(heap_image(libc="picolibc")))
 
+    def test_blocks_stay_known_while_many_addresses_come_and_go(self):
+        """20,000 blocks of 8 bytes at new addresses. Every hundredth is freed only at the end, but for the first."""
+        run = emulate(build(Text("main.c", """
+            #include "runtime.h"
+            static char *next = (char *)0x22000000, *kept[200];
+            __attribute__((noipa)) void *pvPortMalloc(unsigned size) { return next += size; }
+            __attribute__((noipa)) void vPortFree(void *block) { (void)block; }
+            int main(void)
+            {
+                for (int i = 0; i < 20000; i++) {
+                    char *block = pvPortMalloc(8);
+                    if (i % 100)
+                        vPortFree(block);
+                    else
+                        kept[i / 100] = block;
+                }
+                for (int i = 1; i < 200; i++)
+                    vPortFree(kept[i]);
+                return 0;
+            }""")))
+        self.assertEqual(rows(run, TOTALS), [("FreeRTOS heap", 20000, 19999, 0, 160000, 201 * 8, 1, 8)])
+
     def test_insn_mode(self):
         self.check(emulate(heap_image(), PROFILE="insn"))
 

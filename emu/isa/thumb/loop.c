@@ -34,7 +34,7 @@ INSN_HANDLER(start_loop_unless_zero)
 /* op->x is the size of the step: 1, or 0 for a loop with no count. */
 INSN_HANDLER(end_loop)
 {
-    if (UNLIKELY(element_size_log(cpu) != LTPSIZE_OFF) && cpu_fpu_in_use(cpu))
+    if (UNLIKELY(cpu_predicates_tails(cpu)) && cpu_fpu_in_use(cpu))
         return insn_trap(cpu, op, TRAP_INVALID_STATE);
     if (cpu->r[REG_LR] > 1 || !op->x) {
         cpu->r[REG_LR] -= op->x;
