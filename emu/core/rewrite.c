@@ -38,10 +38,10 @@ static void add_stop(struct rewrite *rewrite, unsigned step, unsigned borrowed)
 }
 
 /* Unicorn may refuse the access or the encoding. Inside an IT block, even one that always holds, a 16-bit
- * instruction leaves the flags alone. */
+ * instruction leaves the flags alone, and Unicorn does not test for a request to stop after an access. */
 static void copy(struct rewrite *rewrite, const struct instruction *at, unsigned condition)
 {
-    if (at->in_it)
+    if (at->in_it || at->facts.accesses_memory)
         write_it(&rewrite->body, condition);
     add_stop(rewrite, at->step, NOTHING_BORROWED);
     write_word(&rewrite->body, at->word);

@@ -10,13 +10,17 @@
 enum { OFFERS_BEFORE_PLANNING = 128 };
 /* In instructions run on Unicorn: what repays a nest's translation, and what repays going there and back. */
 enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 4096 };
-/* After a visit that did not pay, a nest declines twice as many offers as last time, up to this. */
+/* After visits that did not pay, a nest declines ever more offers, up to this. */
 enum { LONGEST_REST = 1024 };
+/* One long loop often follows another, so after a visit that paid the next offer comes within this many
+ * cycles, then twice as many, and so on. */
+enum { SHORTEST_HOST_RUN = 64, LONGEST_HOST_RUN = 1024 };
 enum { MOST_NESTS = 1024 };
 
 struct unicorn_engine {
     struct unicorn_cpu cpu;
     bool unavailable;
+    uint32_t host_run;
     ARRAY(struct nest *) nests;
     uint32_t counters[NEST_COUNTERS]; /* as last read */
 };
@@ -210,11 +214,13 @@ static bool try_visit(struct core *core, struct block *block)
         cpu->r[REG_SP] < (uint64_t)cpu->stack_limit + block->sp_depth)
         return false;
     bool ran_out = visit(core, nest, block->nest_node, (uint32_t)paths - 1);
-    if (core->counters.instructions - before >= BREAK_EVEN_OF_VISIT)
+    if (core->counters.instructions - before >= BREAK_EVEN_OF_VISIT) {
         nest->longest_rest /= 2;
-    else if (!ran_out)
-        nest->rest = nest->longest_rest =
-            nest->longest_rest < LONGEST_REST ? nest->longest_rest * 2 + 1 : LONGEST_REST;
+        core->unicorn->host_run = SHORTEST_HOST_RUN;
+    } else if (!ran_out) {
+        nest->rest = nest->longest_rest;
+        nest->longest_rest = nest->rest < LONGEST_REST ? nest->rest * 2 + 1 : LONGEST_REST;
+    }
     return true;
 }
 
@@ -225,8 +231,12 @@ bool unicorn_engine_run(struct core *core, struct block *block)
     consider_planning(core, block);
     if (block->nest && try_visit(core, block))
         return true;
-    if (is_forced(core))
+    if (is_forced(core)) {
         core_limit_run(core, 1);
+    } else if (core->unicorn && core->unicorn->host_run && core->unicorn->host_run <= LONGEST_HOST_RUN) {
+        core_limit_run(core, core->unicorn->host_run);
+        core->unicorn->host_run *= 2;
+    }
     return false;
 }
 
