@@ -68,16 +68,22 @@ static void add_groups(const struct view *view, struct table *table, size_t rows
 }
 
 /* One tally for each function's own code, followed by one for each inlined call. */
-static struct tally *tally_inlines(const struct profile *profile)
+static struct tally *tally_inlines(const struct view *view, struct answer *answer)
 {
+    const struct profile *profile = view->profile;
+    bool undivided = false;
     size_t first = profile->functions.count;
     struct tally *tallies = alloc_zeroed(first + profile->inlines.count, sizeof *tallies);
     for (size_t i = 0; i < first; i++) {
-        const struct profile_function *function = &profile->functions.items[i];
+        const struct tally *function = &view->functions[i];
         tallies[i] = (struct tally){function->calls, function->self, function->self, {0}};
     }
     for (size_t i = 0; i < profile->inlines.count; i++) {
         const struct profile_inline *call = &profile->inlines.items[i];
+        enum presence presence = view_presence(view, call->function);
+        undivided |= presence == PRESENT_PARTLY && costs_any(call->self);
+        if (presence != PRESENT_WHOLLY)
+            continue;
         tallies[first + i].self = call->self;
         if (call->function != PROFILE_NONE)
             costs_take(&tallies[call->function].self, call->self);
@@ -95,6 +101,9 @@ static struct tally *tally_inlines(const struct profile *profile)
     }
     free(order.items);
     free(outline.places);
+    if (undivided)
+        answer_note(answer,
+                    "A function that also ran on other tracks is shown whole, with its inlined calls.");
     return tallies;
 }
 
@@ -102,7 +111,7 @@ static void add_inlines(const struct view *view, struct table *table, size_t row
 {
     const struct profile *profile = view->profile;
     size_t first = profile->functions.count;
-    struct tally *tallies = tally_inlines(profile);
+    struct tally *tallies = tally_inlines(view, table->answer);
     struct ranked ranked = rank_tallies(table, tallies, first + profile->inlines.count,
                                         view->request->ranking, view->metric, rows);
     for (size_t i = 0; i < ranked.count; i++) {
@@ -167,9 +176,11 @@ bool query_hotspots(const struct view *view, struct answer *answer, struct error
     enum grouping grouping = view->request->grouping;
     if (grouping == GROUP_TRACK)
         return error_set(error, "hotspots cannot group by track: use the tracks command, or --track");
-    if (view->filtered && (grouping == GROUP_INLINE || grouping == GROUP_LINE))
-        return error_set(error, "--group %s is for the whole run, not for a track, core or interval",
-                         grouping_names[grouping]);
+    if (view->filtered && grouping == GROUP_LINE)
+        return error_set(error, "--group line is for the whole run, not for a track, core or interval");
+    if (view->interval && grouping == GROUP_INLINE)
+        return error_set(error,
+                         "--group inline is for the whole run, a track or a core, not for an interval");
     if (view->interval && view->request->ranking == RANK_CALLS)
         return error_set(error,
                          "calls are counted for the whole run, so an interval cannot be sorted by them");

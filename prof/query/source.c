@@ -141,7 +141,7 @@ static void add_instructions(const struct view *view, struct answer *answer, con
         answer_table(answer, "instructions", title_with_metric(answer, "Disassembly", view->metric));
     for (size_t i = 0; i < profile->instructions.count; i++) {
         const struct profile_instruction *instruction = &profile->instructions.items[i];
-        if (!belongs(subject, instruction))
+        if (!belongs(subject, instruction) || view_presence(view, instruction->function) == ABSENT)
             continue;
         uint64_t self = instruction->cost.by[view->metric];
         bool inlined = instruction->inlined != PROFILE_NONE;
@@ -161,6 +161,14 @@ static void add_instructions(const struct view *view, struct answer *answer, con
     }
 }
 
+static bool check_presence(const struct view *view, uint32_t function, struct error *error)
+{
+    return view_presence(view, function) != PRESENT_PARTLY ||
+           error_set(error,
+                     "%s also ran on other tracks, and the cost of its lines is kept only for the whole run",
+                     function_name(view->profile, function));
+}
+
 static bool gather_function(const struct view *view, struct subject *subject, struct lines *lines,
                             struct answer *answer, struct error *error)
 {
@@ -168,6 +176,10 @@ static bool gather_function(const struct view *view, struct subject *subject, st
     struct code code = code_of(view->profile, subject->function);
     if (!code.count)
         return error_set(error, "%s did not run, so the profile holds none of its code", function->name);
+    if (view_presence(view, subject->function) == ABSENT)
+        return error_set(error, "%s did not run on that track or core", function->name);
+    if (!check_presence(view, subject->function, error))
+        return false;
     subject->file = function->file;
     subject->first = function->line;
     subject->whole = function->self.by[view->metric];
@@ -189,13 +201,29 @@ static bool shows(const struct subject *subject, uint32_t file, uint32_t line)
     return file == subject->file && line >= subject->first && line <= subject->last;
 }
 
-static void gather_file(const struct view *view, struct subject *subject, struct lines *lines)
+static bool gather_selected_lines(const struct view *view, const struct subject *subject, struct lines *lines,
+                                  struct error *error)
+{
+    for (size_t i = 0; i < view->profile->instructions.count; i++) {
+        const struct profile_instruction *at = &view->profile->instructions.items[i];
+        if (!shows(subject, at->file, at->line))
+            continue;
+        if (!check_presence(view, at->function, error))
+            return false;
+        union cost cost = view_presence(view, at->function) == ABSENT ? (union cost){0} : at->cost;
+        *ARRAY_PUSH(*lines) = (struct profile_line){at->file, at->line, cost.instructions, cost};
+    }
+    return true;
+}
+
+static bool gather_file(const struct view *view, struct subject *subject, struct lines *lines,
+                        struct error *error)
 {
     const struct profile *profile = view->profile;
     subject->first = subject->marked > CONTEXT ? subject->marked - CONTEXT : 1;
     subject->last = subject->marked ? subject->marked + CONTEXT : UINT32_MAX;
     subject->whole = view->whole.by[view->metric];
-    for (size_t i = 0; i < profile->lines.count; i++) {
+    for (size_t i = 0; i < profile->lines.count && !view->filtered; i++) {
         const struct profile_line *line = &profile->lines.items[i];
         if (shows(subject, line->file, line->line))
             *ARRAY_PUSH(*lines) = *line;
@@ -205,6 +233,7 @@ static void gather_file(const struct view *view, struct subject *subject, struct
         if (shows(subject, line->file, line->line))
             *ARRAY_PUSH(*lines) = (struct profile_line){.file = line->file, .line = line->line};
     }
+    return !view->filtered || gather_selected_lines(view, subject, lines, error);
 }
 
 /* A name is a function's if it can be; FILE:LINE never is. */
@@ -247,10 +276,11 @@ bool query_source(const struct view *view, struct answer *answer, struct error *
     struct lines lines = {0};
     if (!find_subject(view->profile, view->request->name, &subject, error))
         return false;
-    if (subject.function == PROFILE_NONE)
-        gather_file(view, &subject, &lines);
-    else if (!gather_function(view, &subject, &lines, answer, error))
+    if (subject.function == PROFILE_NONE ? !gather_file(view, &subject, &lines, error)
+                                         : !gather_function(view, &subject, &lines, answer, error)) {
+        free(lines.items);
         return false;
+    }
     lines.count = lines_merge(lines.items, lines.count);
     describe_view(view, answer, FROM_TOTALS);
     add_lines(view, answer, &subject, &lines);

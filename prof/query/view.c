@@ -78,6 +78,19 @@ bool view_meets(const struct view *view, uint64_t start_ticks, uint64_t ticks)
            (start_ticks >= view->from_ticks || start_ticks + ticks > view->from_ticks);
 }
 
+enum presence view_presence(const struct view *view, uint32_t function)
+{
+    if (!view->filtered)
+        return PRESENT_WHOLLY;
+    if (function == PROFILE_NONE)
+        return PRESENT_PARTLY;
+    union cost here = view->functions[function].self, all = view->profile->functions.items[function].self;
+    if (!costs_any(here))
+        return ABSENT;
+    return here.instructions == all.instructions && here.cycles == all.cycles ? PRESENT_WHOLLY
+                                                                              : PRESENT_PARTLY;
+}
+
 struct span view_span(const struct view *view)
 {
     const struct profile_run *run = &view->profile->run;

@@ -44,6 +44,11 @@ struct view {
 struct view *view_open(const struct profile *profile, const struct request *request, struct error *error);
 void view_close(struct view *view);
 
+/* Costs within a function are kept for the whole run, so they hold for a view that has all of its own code.
+ */
+enum presence { PRESENT_WHOLLY, PRESENT_PARTLY, ABSENT };
+enum presence view_presence(const struct view *view, uint32_t function);
+
 /* The part of the recording that the view's interval covers. */
 struct span {
     uint64_t start_ticks, ticks;

@@ -311,6 +311,51 @@ class Source(unittest.TestCase):
         self.assertIn("whole run", self.profile.refusal("hotspots", "--group", "line", "--to", "1us"))
 
 
+class SourceByTrack(unittest.TestCase):
+    """Start-up runs `mine` for 6 and `shared` for 3; a thread runs `theirs` for 20 and `shared` for 9.
+
+    Each function has two instructions on lines of their own, and the second is an inlined call that costs 2.
+    """
+
+    @classmethod
+    def setUpClass(cls):
+        script = Script()
+        file = script.add("files", path="/src/all.c")
+        for number, (name, first_line, total) in enumerate([("mine", 1, 6), ("theirs", 3, 20), ("shared", 41, 12)]):
+            function = script.function(name, file=file, line=first_line, address=0x1000 + 4 * number, size=4)
+            script.add("inlines", name=f"in_{name}", function=function, **cost(2, "self_"))
+            for step, (runs, inlined) in enumerate([(total - 2, None), (2, number)]):
+                script.add("instructions", address=0x1000 + 4 * number + 2 * step, function=function, file=file,
+                           line=first_line + step, inlined=inlined, text="op", **cost(runs))
+                script.add("lines", file=file, line=first_line + step, runs=runs, **cost(runs))
+        script.leaf("mine", 6)
+        script.leaf("shared", 3)
+        script.switch("thread")
+        script.leaf("theirs", 20)
+        script.leaf("shared", 9)
+        cls.profile = script.save()
+
+    def lines(self, *arguments):
+        return pick(self.profile.json("source", *arguments)["lines"], "line", "self")
+
+    def test_a_function_that_ran_only_there(self):
+        self.assertEqual(self.lines("theirs", "--track", "thread"), [(3, 18), (4, 2)])
+        self.assertIn("did not run on that track", self.profile.refusal("source", "mine", "--track", "thread"))
+
+    def test_lines_of_a_file_leave_out_other_tracks(self):
+        self.assertEqual(self.lines("all.c:2", "--track", "start-up"), [(1, 4), (2, 2), (3, 0), (4, 0)])
+
+    def test_shared_lines_are_refused_rather_than_guessed(self):
+        for subject in "shared", "all.c":
+            self.assertIn("shared also ran on other", self.profile.refusal("source", subject, "--track", "thread"))
+        self.assertEqual(self.lines("shared", "--core", "0"), [(41, 10), (42, 2)])
+
+    def test_inlined_calls(self):
+        answer = self.profile.json("hotspots", "--group", "inline", "--track", "thread")
+        self.assertEqual(pick(answer["functions"], "name", "self"), [("theirs", 18), ("shared", 9), ("in_theirs", 2)])
+        self.assertIn("shown whole", " ".join(answer["notes"]))
+
+
 class System(unittest.TestCase):
     def test_tracks(self):
         answer = device.json("tracks")
