@@ -34,8 +34,6 @@ struct recorder_observer {
 /* There is one observer, set before the first event. */
 void recorder_observe(struct recorder *recorder, const struct recorder_observer *observer);
 const struct recorder_target *recorder_target(const struct recorder *recorder);
-/* The profile that recorder_finish will return. Its heaps, heap sites and regions are the probes' to fill. */
-struct profile *recorder_profile(struct recorder *recorder);
 bool recorder_is_paused(const struct recorder *recorder);
 
 /* Where a core is. */
@@ -46,8 +44,6 @@ union cost recorder_core_cost(const struct recorder *recorder, unsigned core);
 uint32_t recorder_running_track(const struct recorder *recorder, unsigned core);
 /* The track that runs in Thread mode, or that the active exceptions pre-empted. */
 uint32_t recorder_thread_track(const struct recorder *recorder, unsigned core);
-/* A track's own running total, without what pre-empted it. It never goes back: use differences. */
-union cost recorder_track_cost(const struct recorder *recorder, uint32_t track_id);
 /* A frame of the running track: 0 is the running function and 1 its caller. `address` is where the frame goes
  * on, so the call site is just before it; it is 0 for the innermost. False beyond the outermost frame. */
 bool recorder_frame(const struct recorder *recorder, unsigned core, size_t up, struct landing *frame);

@@ -261,11 +261,6 @@ const struct recorder_target *recorder_target(const struct recorder *recorder)
     return &recorder->target;
 }
 
-struct profile *recorder_profile(struct recorder *recorder)
-{
-    return recorder->profile;
-}
-
 bool recorder_is_paused(const struct recorder *recorder)
 {
     return recorder->paused;
@@ -289,9 +284,4 @@ uint32_t recorder_running_track(const struct recorder *recorder, unsigned core)
 uint32_t recorder_thread_track(const struct recorder *recorder, unsigned core)
 {
     return recorder->cores[core]->thread->id;
-}
-
-union cost recorder_track_cost(const struct recorder *recorder, uint32_t track_id)
-{
-    return track_own(recorder->tracks.items[track_id]);
 }
