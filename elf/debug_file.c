@@ -47,14 +47,14 @@ bool debug_file_attach(struct program *program, struct input *file)
 static bool has_checksum(const struct input *file, uint32_t expected)
 {
     uint8_t block[1 << 15];
-    uLong checksum = crc32(0, NULL, 0);
+    uLong checksum = 0;
     struct error ignored;
     uint64_t total = (uint64_t)file->status.st_size;
     for (uint64_t offset = 0; offset < total; offset += sizeof block) {
         size_t size = total - offset < sizeof block ? total - offset : sizeof block;
         if (!input_read(file, offset, block, size, &ignored))
             return false;
-        checksum = crc32(checksum, block, (uInt)size);
+        checksum = crc32_z(checksum, block, size); /* Unicorn exports a crc32 of its own */
     }
     return checksum == expected;
 }

@@ -28,7 +28,7 @@ class Installed(unittest.TestCase):
             needed = tool("readelf", "--dynamic", self.prefix / "bin" / program)
             for library in re.findall(r"NEEDED.*\[(lib\w+)", needed):
                 if library not in ("libc", "libm", "libasan", "libubsan"):
-                    self.assertRegex(manual, f"apt install .*{library}")
+                    self.assertRegex(manual, f"apt install .*{library.replace('libz', 'zlib')}")
 
     def test_the_man_pages_render(self):
         for program, phrase in (("ra8emu", "--stop-pc LOCATION"), ("ra8prof", "--fail-above")):

@@ -96,3 +96,10 @@ class Images(unittest.TestCase):
         expected = qemu(image).total
         tool("arm-none-eabi-strip", image)
         self.assertEqual(emulate(image).query("summary")["instructions"], expected)
+
+    def test_a_stripped_image_finds_its_debug_file(self):
+        image = workload()
+        expected = emulate(image).stacks()
+        tool("arm-none-eabi-objcopy", "--only-keep-debug", image, "app.debug", cwd=image.parent)
+        tool("arm-none-eabi-objcopy", "--strip-all", "--add-gnu-debuglink=app.debug", image, cwd=image.parent)
+        self.assertEqual(emulate(image).stacks(), expected)
