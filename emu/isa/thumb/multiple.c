@@ -17,13 +17,25 @@ ALWAYS_INLINE const struct insn *finish_load(struct cpu *cpu, const struct insn 
     return list >> REG_PC ? thumb_exchange(cpu, op, cpu->r[REG_PC]) : insn_next(cpu, op);
 }
 
+/* The architecture leaves the registers unknown when a later word faults. As in QEMU and Unicorn, each takes
+ * its word at once, but for the base. */
+static bool load_word(struct cpu *cpu, const struct insn *op, uint32_t address, unsigned number,
+                      uint32_t *word)
+{
+    if (!cpu_load(cpu, op, address, 4, true, word))
+        return false;
+    if (number != op->n && number != REG_SP && number != REG_PC)
+        cpu->r[number] = *word;
+    return true;
+}
+
 __attribute__((noinline)) INSN_HANDLER(load_list_with_checks)
 {
     uint32_t words[16] = {0}, address = cpu->r[op->n] + op->imm2;
     if (crosses_limit(cpu, op, (int8_t)op->y))
         return insn_trap(cpu, op, TRAP_STACK_LIMIT);
-    for (unsigned i = 0; i < op->x; i++)
-        if (!cpu_load(cpu, op, address + i * 4, 4, true, &words[i]))
+    for (uint32_t i = 0, left = op->imm; left; i++, left &= left - 1)
+        if (!load_word(cpu, op, address + i * 4, (unsigned)__builtin_ctz(left), &words[i]))
             return op;
     return finish_load(cpu, op, (const uint8_t *)words);
 }
@@ -73,7 +85,7 @@ __attribute__((noinline)) INSN_HANDLER(transfer_pair_with_checks)
     if (crosses_limit(cpu, op, (int32_t)op->imm))
         return insn_trap(cpu, op, TRAP_STACK_LIMIT);
     for (unsigned i = 0; i < 2; i++)
-        if (op->x ? !cpu_load(cpu, op, address + i * 4, 4, true, &words[i])
+        if (op->x ? !load_word(cpu, op, address + i * 4, i ? op->a : op->d, &words[i])
                   : !cpu_store(cpu, op, address + i * 4, 4, true, words[i]))
             return op;
     cpu->r[op->d] = words[0];
