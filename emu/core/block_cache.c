@@ -2,7 +2,8 @@
 
 #include "emu/core/core.h"
 
-/* Room for about 300,000 instructions. Past either limit, code is decoded again; no count is lost. */
+/* Room for about 300,000 instructions. Past either limit, code is decoded again; no count is lost. A block's
+ * hot form is smaller than the block, and is not counted: which blocks have one depends on the engine. */
 enum { MAX_BYTES = 20 << 20, MAX_OVERWRITTEN = 4096, FIRST_BUCKETS = 1024 };
 
 static void clear_index(struct block_cache *cache, size_t bucket_count)
@@ -24,7 +25,6 @@ void block_cache_open(struct block_cache *cache)
 static void free_blocks(struct block_cache *cache)
 {
     for (size_t i = 0; i < cache->all.count; i++) {
-
         free(cache->all.items[i]->fused);
         free(cache->all.items[i]);
     }

@@ -41,6 +41,8 @@ bool decode_word(uint32_t word, uint32_t address, bool in_it, bool armv81, struc
     struct decoding d = {.word = word, .address = address, .in_it = in_it, .op = op, .facts = facts};
     if (decode_any(&d) && (armv81 || !facts->armv81)) {
         facts->sets_sp = facts->writes & 1U << REG_SP && !facts->sp_change;
+        if (facts->sets_sp)
+            facts->linear_bits = 0; /* its two low bits are dropped */
         return true;
     }
     *op = (struct insn){.run = undefined};

@@ -1,6 +1,7 @@
 #include "emu/core/flow.h"
 
 #include "emu/core/fusion.h"
+#include "emu/system/memory.h"
 
 void flow_exit_expired(struct core *core, struct block *block, unsigned taken)
 {
@@ -8,7 +9,7 @@ void flow_exit_expired(struct core *core, struct block *block, unsigned taken)
     exit->countdown = exit->closes_loop ? 1U << exit->patience : UINT32_MAX;
     block->passes_granted[taken] += exit->countdown;
     if (!block->fused)
-        core->blocks.bytes += fusion_compile(block);
+        fusion_compile(block);
     if (exit->closes_loop)
         wait_suspect(core, block);
 }
@@ -24,10 +25,18 @@ struct block *flow_link(struct core *core, struct block *block, unsigned taken, 
     return exit->to;
 }
 
+/* An instruction that may give SP any value ends its block, so that no handler needs to test for SP. */
+static void settle_sp(struct processor *p)
+{
+    p->cpu.r[REG_SP] &= ~3U;
+    memory_note_sp(p);
+}
+
 void flow_report(struct core *core, unsigned events, uint32_t return_address, struct landing to)
 {
-    const struct cpu *cpu = &core->processor.cpu;
-    uint32_t sp = cpu->r[REG_SP];
+    if (events & (EXIT_STACK_MOVED | EXIT_STACK_RESIZED))
+        settle_sp(&core->processor);
+    uint32_t sp = core->processor.cpu.r[REG_SP];
     if (events & EXIT_STACK_MOVED && sp != core->noted_sp)
         recorder_stack_moved(core->recorder, core->noted_sp, sp, core->reported.limit);
     if (events & EXIT_STACK_RESIZED && sp < *core->stack_mark)

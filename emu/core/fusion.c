@@ -134,7 +134,7 @@ static void fuse_groups(struct fuser *fuser)
     }
 }
 
-size_t fusion_compile(struct block *block)
+void fusion_compile(struct block *block)
 {
     struct fuser fuser;
     fuser.block = block;
@@ -155,5 +155,4 @@ size_t fusion_compile(struct block *block)
     block->entry = memcpy(block->fused, fuser.ops, bytes);
     block->link = (struct link *)(block->fused + fuser.count);
     block->link->block = block;
-    return bytes + sizeof *block->link;
 }

@@ -4,5 +4,5 @@
 
 #include "emu/core/block.h"
 
-/* Sets the block's `entry`, and gives the bytes that it took. */
-size_t fusion_compile(struct block *block);
+/* Sets the block's `entry`. */
+void fusion_compile(struct block *block);

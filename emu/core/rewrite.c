@@ -13,6 +13,15 @@ struct instruction {
     struct insn_facts facts;
 };
 
+/* Unicorn has no stack limit, so a block's depth is checked before it runs. That misses an SP that rises
+ * until it wraps round, which pops cannot do: there is no memory at the top. */
+static bool may_cross_limit_unseen(const struct instruction *at)
+{
+    bool pops = false;
+    return at->facts.sets_sp || (at->in_it && at->facts.sp_change) ||
+           (at->facts.sp_change > 0 && !thumb_stack_list(&at->op, &pops));
+}
+
 static bool decode(const struct processor *p, const struct step *step, struct instruction *at)
 {
     at->in_it = step->it_state != 0;
@@ -25,8 +34,7 @@ static bool decode(const struct processor *p, const struct step *step, struct in
     struct insn_facts facts;
     decode_word(at->word, step->address + 4, at->in_it, p->model.armv81, &moved, &facts);
     at->reads_pc = moved.imm != at->op.imm || moved.imm2 != at->op.imm2;
-    return !((at->facts.reads | at->facts.writes) & 1U << REG_PC) && !at->facts.sets_sp &&
-           !(at->in_it && at->facts.sp_change) && !at->facts.needs_fpu &&
+    return !may_cross_limit_unseen(at) && !at->facts.needs_fpu &&
            !(at->facts.accesses_memory && !unicorn_cpu_handles_memory());
 }
 

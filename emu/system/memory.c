@@ -20,6 +20,17 @@ void memory_flush_pages(struct processor *p)
     }
 }
 
+static bool is_below_limit(const struct processor *p)
+{
+    return p->cpu.r[REG_SP] < p->cpu.stack_limit;
+}
+
+void memory_note_sp(struct processor *p)
+{
+    if (is_below_limit(p))
+        memory_flush_pages(p);
+}
+
 static struct page_rights rights_to(struct processor *p, uint32_t address, struct bus_page page)
 {
     struct page_rights rights = {page.bytes, page.bytes != NULL, page.writable};
@@ -42,7 +53,7 @@ static void cache_page(struct processor *p, uint32_t address, struct bus_page pa
     unsigned index = cpu_page_index(address);
     struct page_cache *cache = &p->cpu.pages;
     struct page_rights rights = rights_to(p, address, page);
-    if (!rights.readable)
+    if (!rights.readable || is_below_limit(p))
         return;
     if (cache->readable[index] == NO_PAGE)
         p->cached_pages[p->cached_page_count++] = (uint16_t)index;

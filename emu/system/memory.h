@@ -5,6 +5,9 @@
 
 void memory_reset_pages(struct processor *p);
 void memory_flush_pages(struct processor *p);
+/* For when SP or its limit is set. A pop from a cached page does not check the limit, so no page is cached
+ * while SP is below it. */
+void memory_note_sp(struct processor *p);
 
 /* What the running code may do anywhere in a page without further checks. */
 struct page_rights {

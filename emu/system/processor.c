@@ -58,6 +58,7 @@ void processor_end_change(struct processor *p)
     p->cpu.trap_unaligned = ccr & CCR_UNALIGN_TRP;
     p->cpu.privileged = processor_privileged(p);
     p->fp_ready = false;
+    memory_note_sp(p);
     protection_update(p);
     processor_interrupt_blocks(p);
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import BIN, Text, build, emulate, functions, qemu, tool
 
-from profiles import differences
+from profiles import differences, tables
 
 FIRMWARE = Path(__file__).parent / "firmware"
 WAYS = (("--engine", "unicorn"), ("--engine", "auto"), ("--profile", "insn"))
@@ -31,6 +31,16 @@ class Engines(unittest.TestCase):
                 rows, spans = run.functions(), functions(image)
                 for name in ("selects", "long_shifts", "loops", "across_pages", "long_block", "take_stack"):
                     self.assertEqual(rows[name]["self"], reference.count_in(spans[name]), name)
+
+    def test_the_stack_at_its_edges_agrees_with_qemu(self):
+        image = build(FIRMWARE / "stack_edges.c", compiler="gcc-m55")
+        self.assertEqual(self.run_every_way(image).console, qemu(image).console)
+
+    def test_the_block_cache_is_emptied_at_the_same_moment(self):
+        image = build(FIRMWARE / "full_cache.c", layout="ra8", flags=["-g0"])
+        on_host, on_unicorn = (emulate(image, "--engine", engine) for engine in ("host", "unicorn"))
+        self.assertEqual(differences(on_host, on_unicorn), [])
+        self.assertEqual(len(tables(on_host)["waits"]), 1)
 
     def test_interrupts_arrive_at_the_same_instructions(self):
         run = self.run_every_way(build(FIRMWARE / "handovers.c", compiler="gcc-m55", flags=["-DTIMER"]))

@@ -41,6 +41,11 @@ class HotCode(unittest.TestCase):
         run = self.run_every_way(image_of(40, "-DPASSES=400", "-DTIMER=997"))
         self.assertGreater(run.functions()["SysTick_Handler"]["calls"], 500)
 
+    def test_random_encodings_and_their_faults(self):
+        image = build(RUNNER.with_name("wild_code.c"), compiler="gcc-m55",
+                      flags=[f"-DSEED={SEED}", "-DCASES=400", "-mgeneral-regs-only"])
+        self.assertEqual(len(set(self.run_every_way(image).console.split())), 401)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -144,7 +144,7 @@ static bool accept(struct decoding *d, enum access access, enum addressing addre
     destination(d, rn);
     if (rn == REG_SP && op->imm2 % 4 == 0)
         facts->sp_change = (int32_t)op->imm2;
-    if (facts->sp_change < 0)
+    if (rn == REG_SP && (int32_t)op->imm2 < 0)
         op->run = transfer_with_checks;
     return rt != rn;
 }
