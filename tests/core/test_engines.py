@@ -66,8 +66,8 @@ class Engines(unittest.TestCase):
                     if ((uint32_t)next & 12 ? *next & 1 : !*next)
                         sum = sum * 3 + 1;
             }"""))
-        on_host, on_unicorn = (re.findall(r"^ +(\S+) .*-> (\S+)", emulate(image, "--engine", engine, status=None).report,
-                                          re.MULTILINE) for engine in ("host", "unicorn"))
+        reports = (emulate(image, "--engine", engine, status=None).report for engine in ("host", "unicorn"))
+        on_host, on_unicorn = (re.findall(r"^ +(\S+) .*-> (\S+)", report, re.MULTILINE) for report in reports)
         self.assertEqual(len(on_host), 16)
         self.assertGreater(len(set(on_host)), 1)
         self.assertEqual(on_unicorn, on_host[:max(len(on_unicorn), 1)])
