@@ -17,7 +17,7 @@ option(RA8_FUZZ "Build tests/fuzz with libFuzzer; needs Clang and RA8_SANITIZE" 
 add_compile_definitions(_GNU_SOURCE RA8_VERSION="${PROJECT_VERSION}")
 # Contracting a*b+c would round guest floating point differently from the core.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
-                    -ffp-contract=off $<$<BOOL:${RA8_WERROR}>:-Werror>)
+                    -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${RA8_WERROR}>:-Werror>)
 if(RA8_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -24,10 +24,12 @@ static void prepare_process(void)
 
 static int print_about(const struct options *options)
 {
+    char *unicorn = machine_unicorn_version();
     if (options->help)
         options_print_help(stdout);
     else
-        (void)printf("ra8emu %s (Unicorn %s)\n", RA8_VERSION, machine_unicorn_version());
+        (void)printf("ra8emu %s (Unicorn %s)\n", RA8_VERSION, unicorn);
+    free(unicorn);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return 0;
     terminal_say(NULL, "cannot write standard output: %s", strerror(errno));

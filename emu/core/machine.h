@@ -151,5 +151,5 @@ struct core_counters machine_counters(const struct machine *machine, unsigned co
 uint64_t machine_unicorn_instructions(const struct machine *machine);
 /* The block that is running. Safe in a signal handler, for sampling where the host's time goes. */
 uint32_t machine_running_address(const struct machine *machine);
-/* Such as "2.1.2". */
-const char *machine_unicorn_version(void);
+/* Of the library that is loaded, such as "2.1.2". The caller frees it. */
+char *machine_unicorn_version(void);

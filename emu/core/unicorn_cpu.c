@@ -11,16 +11,15 @@
     ((uc_control_type)((type) | (count) << 26 | (unsigned)(direction) << 30))
 
 #define HAS_VIRTUAL_TLB (UC_API_MAJOR > 2 || UC_API_MINOR >= 1)
-#define TEXT(number) #number
-#define VERSION_TEXT(major, minor, patch) TEXT(major) "." TEXT(minor) "." TEXT(patch)
 
 enum { XPSR_THUMB = 1 << 24, BUFFER_BYTES = 64 << 20 };
 /* Unicorn may execute here, and no RA8 has memory. Filling it takes about 10 MiB of translations. */
 enum { CODE_BASE = 0x3FF00000, CODE_BYTES = 128 << 10 };
 
-const char *machine_unicorn_version(void)
+char *machine_unicorn_version(void)
 {
-    return VERSION_TEXT(UC_API_MAJOR, UC_API_MINOR, UC_API_PATCH);
+    unsigned packed = uc_version(NULL, NULL);
+    return alloc_printf("%u.%u.%u", packed >> 24, packed >> 16 & 0xFF, packed >> 8 & 0xFF);
 }
 
 bool unicorn_cpu_handles_memory(void)

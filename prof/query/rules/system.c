@@ -55,8 +55,8 @@ static void report_waits(struct inspection *inspection, const struct wait_group 
 {
     static const char *const advice[] = {
         [WAIT_REGISTER] =
-            "Enable the peripheral's interrupt, or hand the transfer to DMA, and sleep with WFI or "
-            "do other work meanwhile.",
+            ("Enable the peripheral's interrupt, or hand the transfer to DMA, and sleep with WFI or "
+             "do other work meanwhile."),
         [WAIT_VARIABLE] = "Put WFI or WFE in the loop, or block on a semaphore.",
         [WAIT_DELAY] =
             "Start a timer and sleep with WFI, or use the RTOS's delay. Check that it needs to be so long.",
