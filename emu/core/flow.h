@@ -85,7 +85,8 @@ static inline void flow_open_shortcut(struct core *core, struct block *block, un
     struct exit *exit = &block->exits[taken];
     if (next->watched || !next->fused)
         return;
-    next->cleared = flow_key(core, next->address);
+    if (!next->nest || next->nest != block->nest) /* or a call could pass Unicorn by */
+        next->cleared = flow_key(core, next->address);
     if (exit->events != exit->chained_events || exit->chained_cycles != NOT_CHAINED ||
         block->flow == FLOW_PAUSE)
         return;

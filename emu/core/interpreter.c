@@ -2,6 +2,7 @@
 
 #include "emu/core/exceptions.h"
 #include "emu/core/flow.h"
+#include "emu/core/unicorn_engine.h"
 #include "emu/isa/thumb/thumb.h"
 
 /* Handlers call each other from block to block. This many cycles bound the stack in a build where those calls
@@ -55,7 +56,8 @@ __attribute__((noinline)) static struct block *go_on_with_checks(struct core *co
                                                                  uint32_t pc)
 {
     struct block *next = flow_leave(core, block, pc & 1, pc & ~1U);
-    if (!flow_may_enter(core, next) || !flow_passes_watches(core, next)) {
+    if (!flow_may_enter(core, next) || (next->nest && unicorn_engine_wants(block, next)) ||
+        !flow_passes_watches(core, next)) {
         flow_pause(core, next);
         return NULL;
     }

@@ -3,7 +3,7 @@
 
 #include "emu/core/core.h"
 
-enum { MOST_BYTES = 4 * PAGE_BYTES, MOST_REFUSED = 64 };
+enum { MOST_BYTES = 4 * PAGE_BYTES, MOST_REFUSED = 128 };
 /* A leaf that is met once in this many instructions costs nothing worth saving. */
 enum { INSTRUCTIONS_PER_RARE_LEAF = 512 };
 
@@ -16,7 +16,7 @@ struct planner {
     struct rewrite rewrites[NEST_MAX_MEMBERS];
     uint8_t roots[NEST_MAX_MEMBERS]; /* by member; NO_NODE for one that only its parent leads to */
     unsigned refused_count;
-    const struct block *refused[MOST_REFUSED];
+    const struct block *refused[MOST_REFUSED + NEST_MAX_MEMBERS];
 };
 
 static unsigned member_of(const struct nest *nest, const struct block *block)
@@ -142,6 +142,32 @@ static struct block *busiest_candidate(const struct planner *planner)
     return best;
 }
 
+/* Keeps the members that can lead back to the first, and refuses the rest. False if that is all of them. */
+static bool prune(struct planner *planner)
+{
+    struct nest *nest = planner->nest;
+    bool leads_back[NO_NODE + 1] = {true};
+    for (bool found = true; found;) {
+        found = false;
+        for (unsigned member = nest->member_count; member-- > 0;)
+            if (!leads_back[member] &&
+                (leads_back[next_member(planner, member, 0)] || leads_back[next_member(planner, member, 1)]))
+                found = leads_back[member] = true;
+    }
+    unsigned count = nest->member_count;
+    nest->member_count = 0;
+    for (unsigned member = 0; member < count; member++) {
+        if (leads_back[member]) {
+            planner->rewrites[nest->member_count] = planner->rewrites[member];
+            nest->members[nest->member_count++] = nest->members[member];
+        } else {
+            rewrite_release(&planner->rewrites[member]);
+            planner->refused[planner->refused_count++] = nest->members[member].block;
+        }
+    }
+    return nest->member_count < count;
+}
+
 static void take_census(struct planner *planner)
 {
     struct nest *nest = planner->nest;
@@ -243,9 +269,11 @@ struct nest *nest_plan(const struct core *core, struct block *block)
         nest_free(nest);
         return NULL;
     }
-    while (nest->member_count < NEST_MAX_MEMBERS && planner.refused_count < MOST_REFUSED &&
-           (block = busiest_candidate(&planner)))
-        admit(&planner, block);
+    do {
+        while (nest->member_count < NEST_MAX_MEMBERS && planner.refused_count < MOST_REFUSED &&
+               (block = busiest_candidate(&planner)))
+            admit(&planner, block);
+    } while (prune(&planner) && planner.refused_count < MOST_REFUSED);
     plant(&planner);
     take_census(&planner);
     grow(&planner);

@@ -53,6 +53,7 @@ struct nest {
 
     /* The engine's. */
     uint32_t address;
+    int64_t credit; /* the instructions that its visits ran, less what they cost */
     uint32_t rest, longest_rest;
 };
 

@@ -9,18 +9,17 @@
  * A nest is planned at this many, and again at each fourfold. */
 enum { OFFERS_BEFORE_PLANNING = 128 };
 /* In instructions run on Unicorn: what repays a nest's translation, and what repays going there and back. */
-enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 4096 };
-/* After visits that did not pay, a nest declines ever more offers, up to this. */
-enum { LONGEST_REST = 1024 };
-/* One long loop often follows another, so after a visit that paid the next offer comes within this many
- * cycles, then twice as many, and so on. */
-enum { SHORTEST_HOST_RUN = 64, LONGEST_HOST_RUN = 1024 };
+enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 2048 };
+/* In cycles. Most paths are a fraction of the longest, which is what the room is counted in. */
+enum { LEAST_ROOM = 3 * BREAK_EVEN_OF_VISIT };
+/* A nest whose visits have used up its credit declines ever more offers. */
+enum { MOST_CREDIT = 32 * BREAK_EVEN_OF_VISIT, LONGEST_REST = 1024 };
 enum { MOST_NESTS = 1024 };
 
 struct unicorn_engine {
     struct unicorn_cpu cpu;
     bool unavailable;
-    uint32_t host_run;
+
     ARRAY(struct nest *) nests;
     uint32_t counters[NEST_COUNTERS]; /* as last read */
 };
@@ -62,6 +61,8 @@ static bool install(struct core *core, struct nest *nest)
         return false;
     }
     *ARRAY_PUSH(engine->nests) = nest;
+    nest->credit = MOST_CREDIT;
+    block_cache_cancel_shortcuts(core); /* so that the ways into it are offered */
     for (unsigned i = 0; i < nest->member_count; i++) {
         nest->members[i].block->nest = nest;
         nest->members[i].block->nest_node = nest->members[i].first_node;
@@ -210,16 +211,18 @@ static bool try_visit(struct core *core, struct block *block)
     }
     uint64_t paths = paths_allowed(core, nest), before = core->counters.instructions;
     const struct cpu *cpu = &core->processor.cpu;
-    if (paths * nest->longest_path < (is_forced(core) ? 1 : BREAK_EVEN_OF_VISIT) ||
+    if (paths * nest->longest_path < (is_forced(core) ? 1 : LEAST_ROOM) ||
         cpu->r[REG_SP] < (uint64_t)cpu->stack_limit + block->sp_depth)
         return false;
     bool ran_out = visit(core, nest, block->nest_node, (uint32_t)paths - 1);
-    if (core->counters.instructions - before >= BREAK_EVEN_OF_VISIT) {
-        nest->longest_rest /= 2;
-        core->unicorn->host_run = SHORTEST_HOST_RUN;
-    } else if (!ran_out) {
-        nest->rest = nest->longest_rest;
-        nest->longest_rest = nest->rest < LONGEST_REST ? nest->rest * 2 + 1 : LONGEST_REST;
+    nest->credit += (int64_t)(core->counters.instructions - before) - (ran_out ? 0 : BREAK_EVEN_OF_VISIT);
+    if (nest->credit >= MOST_CREDIT) {
+        nest->credit = MOST_CREDIT;
+        nest->longest_rest = 0;
+    } else if (nest->credit < 0) {
+        nest->credit = 0;
+        nest->rest = nest->longest_rest =
+            nest->longest_rest < LONGEST_REST ? nest->longest_rest * 2 + 1 : LONGEST_REST;
     }
     return true;
 }
@@ -231,13 +234,14 @@ bool unicorn_engine_run(struct core *core, struct block *block)
     consider_planning(core, block);
     if (block->nest && try_visit(core, block))
         return true;
-    if (is_forced(core)) {
+    if (is_forced(core))
         core_limit_run(core, 1);
-    } else if (core->unicorn && core->unicorn->host_run && core->unicorn->host_run <= LONGEST_HOST_RUN) {
-        core_limit_run(core, core->unicorn->host_run);
-        core->unicorn->host_run *= 2;
-    }
     return false;
+}
+
+bool unicorn_engine_wants(const struct block *from, const struct block *to)
+{
+    return to->nest && to->nest != from->nest && !to->nest->rest;
 }
 
 void unicorn_engine_pages_changed(struct unicorn_engine *engine)
