@@ -2,6 +2,10 @@
  * defined, SysTick interrupts them, and a last line tells the registers and flags that it found. */
 #include "runtime.h"
 
+#ifndef PASSES
+#define PASSES 400
+#endif
+
 enum { WORDS = 512, BEFORE_PAGE_END = 224 };
 
 extern void (*const programs[])(uint32_t *scratch, uint32_t passes);

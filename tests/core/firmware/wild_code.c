@@ -6,6 +6,13 @@
 #define CFSR REG32(0xE000ED28)
 #define TICK_CONTROL REG32(0xE000E010)
 
+#ifndef SEED
+#define SEED 1
+#endif
+#ifndef CASES
+#define CASES 100
+#endif
+
 enum { RUNS = 6, PAGE = 1024, DATA_BYTES = 2 * PAGE, SAVED = 8, FRAME = 8, NOP = 0xBF00 };
 enum { READ_WRITE = 3, READ_WRITE_EXECUTE = 2 };
 
