@@ -56,14 +56,6 @@ bool input_read(const struct input *input, uint64_t offset, void *bytes, size_t 
     return true;
 }
 
-bool input_changed(const struct input *input)
-{
-    struct stat now;
-    return fstat(input->fd, &now) != 0 || now.st_size != input->status.st_size ||
-           now.st_mtim.tv_sec != input->status.st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != input->status.st_mtim.tv_nsec;
-}
-
 Elf_Scn *input_section(const struct input *input, const char *name)
 {
     size_t names = 0;

@@ -98,7 +98,6 @@ size_t rows_up_to(const void *rows, size_t count, size_t size, uint32_t address)
 bool input_open(struct input *input, const char *path, struct error *error);
 void input_close(struct input *input);
 bool input_read(const struct input *input, uint64_t offset, void *bytes, size_t size, struct error *error);
-bool input_changed(const struct input *input);
 Elf_Scn *input_section(const struct input *input, const char *name);
 
 /* elf_image.c */

@@ -1,5 +1,6 @@
 /* Opens an image's debug information when it is first needed. */
 #include "elf/dwarf/state.h"
+#include "support/file.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -87,7 +88,7 @@ static uint64_t expanded_size(const struct input *input, Elf_Scn *section)
 static bool check_input(struct program *program, uint32_t image)
 {
     const struct input *input = debug_input(program, image);
-    if (input_changed(input)) {
+    if (file_changed(input->fd, &input->status)) {
         debug_report_damage(program, image, "the file changed during the run");
         return false;
     }

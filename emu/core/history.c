@@ -8,8 +8,6 @@ void history_describe(const struct history *history, struct machine_fault *fault
         if (!before.from && !before.to)
             break;
     }
-    for (unsigned i = 0; i < fault->branch_count; i++, first++) {
-        fault->branches[i].from = history->branches[first].from;
-        fault->branches[i].to = history->branches[first].to;
-    }
+    for (unsigned i = 0; i < fault->branch_count; i++)
+        fault->branches[i] = history->branches[first++];
 }

@@ -4,14 +4,9 @@
 #include "emu/core/machine.h"
 #include "emu/isa/cpu.h"
 
-/* Both are 0 for a gap, before which the order of branches is unknown. */
-struct branch {
-    uint32_t from, to;
-};
-
 struct history {
     uint8_t next;
-    struct branch branches[UINT8_MAX + 1];
+    struct branch branches[UINT8_MAX + 1]; /* zeros are a gap, before which their order is unknown */
 };
 
 ALWAYS_INLINE void history_add(struct history *history, struct branch branch)

@@ -51,15 +51,17 @@ struct machine_stop {
 
 enum { FAULT_BRANCHES = 16 };
 
+struct branch {
+    uint32_t from, to;
+};
+
 struct machine_fault {
     unsigned core, exception;
     uint32_t pc, sp;
     const char *cause; /* decoded, such as "divide by zero (UsageFault DIVBYZERO), escalated to HardFault" */
     bool has_address;
     uint32_t address;
-    struct {
-        uint32_t from, to;
-    } branches[FAULT_BRANCHES]; /* the last ones taken, oldest first */
+    struct branch branches[FAULT_BRANCHES]; /* the last ones taken, oldest first */
     unsigned branch_count;
 };
 

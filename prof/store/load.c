@@ -1,6 +1,7 @@
 #include "prof/store/database.h"
 #include "prof/store/saved_file.h"
 #include "prof/store/schema.h"
+#include "support/file.h"
 
 #include <string.h>
 
@@ -202,7 +203,7 @@ static bool read_tables(struct store *store, unsigned parts, const struct code_s
         any = store->has_table[id] = true;
     }
     bool sound = read && (!any || schema_check(store->profile, store->error));
-    if (any && saved_file_changed(&store->file))
+    if (any && file_changed(store->file.descriptor, &store->file.status))
         return error_set(store->error, "%s has changed since it was opened; load it again", store->path);
     return sound || error_prefix(store->error, "%s is damaged", store->path);
 }

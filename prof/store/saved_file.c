@@ -62,14 +62,6 @@ bool saved_file_open(struct saved_file *file, const char *path, struct error *er
     return false;
 }
 
-bool saved_file_changed(const struct saved_file *file)
-{
-    struct stat now;
-    return fstat(file->descriptor, &now) != 0 || now.st_size != file->status.st_size ||
-           now.st_mtim.tv_sec != file->status.st_mtim.tv_sec ||
-           now.st_mtim.tv_nsec != file->status.st_mtim.tv_nsec;
-}
-
 void saved_file_close(struct saved_file *file)
 {
     close(file->descriptor);

@@ -12,6 +12,4 @@ struct saved_file {
 
 /* Fails unless the file is a whole saved profile, in a version that this release reads. */
 bool saved_file_open(struct saved_file *file, const char *path, struct error *error);
-/* Whether it has been written to since. A file that was replaced or removed has not. */
-bool saved_file_changed(const struct saved_file *file);
 void saved_file_close(struct saved_file *file);
