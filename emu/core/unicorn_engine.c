@@ -12,14 +12,13 @@ enum { OFFERS_BEFORE_PLANNING = 128 };
 enum { BREAK_EVEN_OF_NEST = 1 << 20, BREAK_EVEN_OF_VISIT = 2048 };
 /* In cycles. Most paths are a fraction of the longest, which is what the room is counted in. */
 enum { LEAST_ROOM = 3 * BREAK_EVEN_OF_VISIT };
-/* A nest whose visits have used up its credit declines ever more offers. */
+/* A nest that is stale, or whose visits have used up its credit, declines ever more offers. */
 enum { MOST_CREDIT = 32 * BREAK_EVEN_OF_VISIT, LONGEST_REST = 1024 };
 enum { MOST_NESTS = 1024 };
 
 struct unicorn_engine {
     struct unicorn_cpu cpu;
     bool unavailable;
-
     ARRAY(struct nest *) nests;
     uint32_t counters[NEST_COUNTERS]; /* as last read */
 };
@@ -90,8 +89,25 @@ static void consider_planning(struct core *core, struct block *block)
         nest_free(nest);
 }
 
+static bool is_stale(const struct core *core, const struct nest *nest)
+{
+    for (unsigned i = 0; i < nest->member_count; i++) {
+        const struct block *block = nest->members[i].block;
+        if (block->address & 1 || block->permitted != core->processor.protection.key)
+            return true;
+    }
+    return false;
+}
+
+static void begin_rest(struct nest *nest)
+{
+    nest->credit = 0;
+    nest->rest = nest->longest_rest =
+        nest->longest_rest < LONGEST_REST ? nest->longest_rest * 2 + 1 : LONGEST_REST;
+}
+
 /* How many paths may be run before anything could fall due, or a loop need a look; 0 if none may. */
-static uint64_t paths_allowed(const struct core *core, struct nest *nest)
+static uint64_t paths_allowed(const struct core *core, const struct nest *nest)
 {
     const struct processor *p = &core->processor;
     if (p->cpu.trap_unaligned || (p->cpu.trap_divide_by_zero && nest->divides) ||
@@ -101,10 +117,7 @@ static uint64_t paths_allowed(const struct core *core, struct nest *nest)
     for (const struct nest_member *member = nest->members; member < nest->members + nest->member_count;
          member++) {
         const struct block *block = member->block;
-        if (block->address & 1 || block->permitted != p->protection.key) {
-            nest->longest_rest |= 1;
-            return 0;
-        }
+
         uint32_t passes = block->exits[1].countdown - 1;
         if (block->exits[1].closes_loop && passes < paths * member->most_on_a_path)
             paths = passes / member->most_on_a_path;
@@ -209,6 +222,10 @@ static bool try_visit(struct core *core, struct block *block)
         nest->rest--;
         return false;
     }
+    if (is_stale(core, nest)) {
+        begin_rest(nest);
+        return false;
+    }
     uint64_t paths = paths_allowed(core, nest), before = core->counters.instructions;
     const struct cpu *cpu = &core->processor.cpu;
     if (paths * nest->longest_path < (is_forced(core) ? 1 : LEAST_ROOM) ||
@@ -220,9 +237,7 @@ static bool try_visit(struct core *core, struct block *block)
         nest->credit = MOST_CREDIT;
         nest->longest_rest = 0;
     } else if (nest->credit < 0) {
-        nest->credit = 0;
-        nest->rest = nest->longest_rest =
-            nest->longest_rest < LONGEST_REST ? nest->longest_rest * 2 + 1 : LONGEST_REST;
+        begin_rest(nest);
     }
     return true;
 }
