@@ -158,7 +158,7 @@ static bool read_region(const struct option_value *value, struct error *error)
 /* clang-format off */
 const struct option_row option_table[] = {
     {"Profiling", "--profile", "-p", "MODE", VARIABLE("PROFILE"), INTO(mode, read_mode),
-     .help = "full (or on, 1): the exact profile. insn: the same, from a hook on every instruction. "
+     .help = "full (or on, 1): the exact profile. insn: the same, counted an instruction at a time. "
              "wall: a sampled list of where the host's time went. off (or 0): none, the default"},
     {NULL, "--start-pc", NULL, "LOCATION", VARIABLE("START_PC"), INTO(starts, read_waypoint), .needs_profile = true,
      .help = "Record from here on; the stack is tracked from reset"},
